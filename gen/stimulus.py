@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from software_ref.arrays import Flags, Integers
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 from software_ref.network import Decision, Network, Quantile
 
 _AT_EACH_SCORE = 16
@@ -32,7 +32,7 @@ class Stimulus:
         return [Stimulus(self.names[start:stop], self.codes[start:stop]) for start, stop in ends]
 
 
-def random_frames(model: Model, count: int, seed: int = 0) -> Stimulus:
+def random_frames(model: QuantileModel, count: int, seed: int = 0) -> Stimulus:
     """Noise in which each neuron's range has a level of its own, so that every class appears."""
     random = np.random.default_rng(seed)
     largest = model.coding.largest
@@ -43,7 +43,7 @@ def random_frames(model: Model, count: int, seed: int = 0) -> Stimulus:
     return Stimulus.numbered("generated frame", np.clip(level + noise, 0, largest).astype(np.int64))
 
 
-def corner_frames(model: Model, seed: int = 0) -> Stimulus:
+def corner_frames(model: QuantileModel, seed: int = 0) -> Stimulus:
     """All bins equal, full scale, ties, and scores at each threshold and one step either side."""
     network = model.as_network()
     random = np.random.default_rng(seed)

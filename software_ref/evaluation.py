@@ -9,7 +9,7 @@ from software_ref.arrays import Floats, Integers
 from software_ref.coding import GAIN_HEADROOM
 from software_ref.data.spectra import Spectra, Split, class_indices
 from software_ref.errors import InputError
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 
 GAIN_DRAWS = 20
 SILENCE = ("h#", "sil", "silence")
@@ -28,7 +28,7 @@ class Evaluation:
     accuracy_without_silence: float | None = None  # of the other classes, if one is silence
 
 
-def evaluate(model: Model, data: Spectra, split: Split = "test") -> Evaluation:
+def evaluate(model: QuantileModel, data: Spectra, split: Split = "test") -> Evaluation:
     """Score the rows of `split` that belong to the model's classes."""
     model.front_end.check_source(data.front_end)
     names = data.resolve_classes(model.classes)
@@ -55,7 +55,9 @@ def evaluate(model: Model, data: Spectra, split: Split = "test") -> Evaluation:
     )
 
 
-def accuracy_under_gain(model: Model, values: Floats, truth: Integers, seed: int = 0) -> float:
+def accuracy_under_gain(
+    model: QuantileModel, values: Floats, truth: Integers, seed: int = 0
+) -> float:
     gains = np.random.default_rng(seed).uniform(-1, 1, (GAIN_DRAWS, len(values), 1)) * GAIN_HEADROOM
     louder = (values + gain * model.front_end.gain_response for gain in gains)
     return float(np.mean([model.integer_class(model.coding.encode(x)) == truth for x in louder]))

@@ -12,7 +12,8 @@ from software_ref.outputs import write_file
 from software_ref.quantile.pair import QuantilePair
 from software_ref.record import Record
 
-Model: TypeAlias = QuantilePair | Network
+QuantileModel: TypeAlias = QuantilePair | Network  # those that decide from one frame
+Model: TypeAlias = QuantileModel
 
 FORMAT = "hwsim-model"
 VERSION = 1

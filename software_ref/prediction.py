@@ -15,7 +15,7 @@ from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
 from software_ref.data.sources import load_frames, no_recipe
 from software_ref.front_end import AudioFrontEnd, Table
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 from software_ref.network import Network
 from software_ref.outputs import write_stream
 
@@ -25,7 +25,7 @@ class Answers(NamedTuple):
     margins: Floats  # (frames × decisions): f − θ, in the units of the spectra
 
 
-def answer(model: Model, spectra: Floats) -> Answers:
+def answer(model: QuantileModel, spectra: Floats) -> Answers:
     if isinstance(model, Network):
         margins = model.integer_margins(model.encode(spectra))
         return Answers(
@@ -39,7 +39,7 @@ def answer(model: Model, spectra: Floats) -> Answers:
 class Labeller:
     """A model applied to every whole frame of a recording. `counts` tallies what it has said."""
 
-    def __init__(self, model: Model, path: str | Path, hop: int | None = None) -> None:
+    def __init__(self, model: QuantileModel, path: str | Path, hop: int | None = None) -> None:
         if isinstance(model.front_end, Table):
             raise no_recipe(path)
         self.model = model
@@ -92,20 +92,20 @@ class Labeller:
         write_stream(output, rows)
 
 
-def label_table(model: Model, path: Path, output: Path) -> Counter[str]:
+def label_table(model: QuantileModel, path: Path, output: Path) -> Counter[str]:
     """Write a CSV row for each row of spectra, numbered from 1, and return the classes' counts."""
     answers = answer(model, load_frames(path, model.front_end))
     write_stream(output, _frame_rows(model, [answers], "row", lambda rows: rows + 1, "d"))
     return _tally(model, answers)
 
 
-def _tally(model: Model, answers: Answers) -> Counter[str]:
+def _tally(model: QuantileModel, answers: Answers) -> Counter[str]:
     counts = np.bincount(answers.classes, minlength=len(model.classes)).tolist()
     return Counter(dict(zip(model.classes, counts, strict=True)))
 
 
 def _frame_rows(
-    model: Model,
+    model: QuantileModel,
     batches: Iterable[Answers],
     heading: str,
     place: Callable[[Integers], Floats | Integers],

@@ -4,13 +4,13 @@ from gen.lowering.decisions import add_join, add_score, numbered
 from gen.lowering.neurons import add_neurons
 from gen.netlist import Builder, Interval, Netlist, Op, simplify
 from software_ref.arrays import Integers
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 from software_ref.network import ArgMax
 
 __all__ = ["lower", "reference_outputs"]
 
 
-def lower(model: Model) -> Netlist:
+def lower(model: QuantileModel) -> Netlist:
     """A netlist whose outputs are each decision's score, and the class."""
     network = model.as_network()
     builder = Builder()
@@ -30,7 +30,7 @@ def lower(model: Model) -> Netlist:
     return simplify(builder.build(outputs))
 
 
-def reference_outputs(model: Model, codes: Integers) -> dict[str, Integers]:
+def reference_outputs(model: QuantileModel, codes: Integers) -> dict[str, Integers]:
     """What the reference says that the netlist's outputs must be."""
     network = model.as_network()
     scores = network.integer_scores(codes).T

@@ -10,7 +10,7 @@ from gen.command_line import BUILD, MODEL_HELP, Bits, Json, new_app, report, run
 from gen.spice import Design, emit_spice
 from gen.spice.bench import BENCH
 from gen.spice.quantities import in_units
-from software_ref.catalogue import load_model, model_name
+from software_ref.catalogue import load_quantile_model, model_name
 from spice.decks import CORE
 
 app = new_app()
@@ -33,7 +33,7 @@ def emit(
     as_json: Json = False,
 ) -> None:
     """Emit a model as a memristor circuit, with a bench that plain ngspice runs."""
-    model = load_model(classifier)
+    model = load_quantile_model(classifier)
     design = Design.from_options(device, ratio, frame_time, swing, fan_in, level, amplifiers)
     folder = output or BUILD / f"{model_name(classifier)}-spice"
     core = emit_spice(model if bits is None else model.with_bits(bits), folder, design)

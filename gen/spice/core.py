@@ -19,7 +19,7 @@ from gen.spice.quantities import in_units
 from gen.stimulus import random_frames
 from software_ref.arrays import Floats, Integers
 from software_ref.errors import InputError
-from software_ref.model_file import Model, model_json
+from software_ref.model_file import QuantileModel, model_json
 from software_ref.outputs import write_files
 from spice.circuit import Circuit
 from spice.decks import deck_files
@@ -32,7 +32,7 @@ MAX_PINS = 1000  # ngspice's limit for a subcircuit
 
 @dataclass(frozen=True)
 class AnalogCore:
-    model: Model
+    model: QuantileModel
     design: Design
     circuit: Circuit
     bins: tuple[int, ...]  # that each input reads
@@ -117,7 +117,7 @@ class AnalogCore:
         ]
 
 
-def build_circuit(model: Model, design: Design | None = None) -> AnalogCore:
+def build_circuit(model: QuantileModel, design: Design | None = None) -> AnalogCore:
     design = design or Design()
     netlist = lower(model)
     codes = Scale.spanning(Interval(0, model.coding.largest), design.swing)
@@ -136,7 +136,9 @@ def build_circuit(model: Model, design: Design | None = None) -> AnalogCore:
     return AnalogCore(model, design, circuit, tuple(netlist.inputs), codes, mapper.outputs)
 
 
-def emit_spice(model: Model, folder: str | Path, design: Design | None = None) -> AnalogCore:
+def emit_spice(
+    model: QuantileModel, folder: str | Path, design: Design | None = None
+) -> AnalogCore:
     """Write a model's decks, manifest and bench into `folder`."""
     core = build_circuit(model, design)
     files = core.files()
@@ -145,7 +147,7 @@ def emit_spice(model: Model, folder: str | Path, design: Design | None = None) -
     return core
 
 
-def emitted_circuit(model: Model, folder: Path) -> AnalogCore:
+def emitted_circuit(model: QuantileModel, folder: Path) -> AnalogCore:
     """The circuit that `folder` was emitted as."""
     manifest = read_marker(folder / MANIFEST)
     if manifest is None:

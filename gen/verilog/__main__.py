@@ -7,7 +7,7 @@ import typer
 
 from gen.command_line import BUILD, MODEL_HELP, Arch, Bits, Json, Pipeline, new_app, report, run
 from gen.verilog import emit_verilog
-from software_ref.catalogue import load_model, model_name
+from software_ref.catalogue import load_quantile_model, model_name
 
 app = new_app()
 
@@ -27,7 +27,7 @@ def emit(
     name = model_name(classifier)
     folder = output or BUILD / name
     core = emit_verilog(
-        load_model(classifier), folder, name, arch=arch, pipeline=pipeline, bits=bits
+        load_quantile_model(classifier), folder, name, arch=arch, pipeline=pipeline, bits=bits
     )
     report(
         as_json,

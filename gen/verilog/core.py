@@ -17,14 +17,14 @@ from gen.verilog.conversion import convert
 from gen.verilog.parallel import ParallelDesign
 from gen.verilog.stream import StreamDesign
 from software_ref.errors import InputError
-from software_ref.model_file import Model, model_json
+from software_ref.model_file import QuantileModel, model_json
 
 GENERATED_FRAMES = 1000
 
 
 @dataclass(frozen=True)
 class Core(ABC):
-    model: Model
+    model: QuantileModel
     top: str
     netlist: Netlist  # what the core computes, node by node
 
@@ -130,7 +130,7 @@ class StreamCore(Core):
 
 
 def build_core(
-    model: Model,
+    model: QuantileModel,
     name: str | None = None,
     *,
     arch: str = "parallel",
@@ -151,7 +151,7 @@ def build_core(
 
 
 def emit_verilog(
-    model: Model,
+    model: QuantileModel,
     output: str | Path,
     name: str | None = None,
     *,

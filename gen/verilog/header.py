@@ -9,7 +9,7 @@ from gen.netlist import Netlist, Op
 from gen.netlist.passes import logic_levels
 from gen.stream import Machine
 from gen.stream.schedule import Control
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 
 
 def module_name(name: str) -> str:
@@ -31,7 +31,7 @@ def parallel_summary(netlist: Netlist) -> str:
     )
 
 
-def model_header(top: str, model: Model) -> str:
+def model_header(top: str, model: QuantileModel) -> str:
     """What any architecture says of its model."""
     network = model.as_network()
     lines = [

@@ -6,7 +6,7 @@ from gen.stimulus import random_frames
 from software_ref.arrays import Integers
 from software_ref.data.spectra import Spectra, Split, class_indices
 from software_ref.errors import InputError
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 
 GENERATED_FRAMES = 200
 
@@ -17,7 +17,9 @@ class Frames:
     truth: Integers | None  # class indices; None for generated frames
 
 
-def frames_of(model: Model, data: Spectra | None, split: Split, limit: int | None = None) -> Frames:
+def frames_of(
+    model: QuantileModel, data: Spectra | None, split: Split, limit: int | None = None
+) -> Frames:
     """The split's frames of the model's classes, in order; without data, generated ones."""
     if limit is not None and limit < 1:
         raise InputError(f"--frames must be at least 1, got {limit}")

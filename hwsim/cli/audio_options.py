@@ -8,7 +8,7 @@ import typer
 from software_ref.errors import InputError
 
 FrontEndName = Annotated[
-    Literal["log-periodogram", "equal-loudness", "constant-q", "mfcc"] | None,
+    Literal["log-periodogram", "equal-loudness", "constant-q", "mel-bands", "mfcc"] | None,
     typer.Option(
         "--front-end", case_sensitive=False, help="Features of audio. [default: log-periodogram]"
     ),

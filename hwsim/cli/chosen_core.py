@@ -5,11 +5,16 @@ from pathlib import Path
 from gen.verilog import Core, build_core
 from hwsim.digital.verification import emitted_core
 from software_ref.errors import InputError
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 
 
 def chosen_core(
-    model: Model, name: str, arch: str, pipeline: int | None, bits: int | None, folder: Path | None
+    model: QuantileModel,
+    name: str,
+    arch: str,
+    pipeline: int | None,
+    bits: int | None,
+    folder: Path | None,
 ) -> tuple[Core, bytes | None]:
     """A fresh core, or the one in the folder of --core with the Verilog that is there."""
     if folder is None:

@@ -7,12 +7,12 @@ from gen.command_line import report
 from hwsim.cli.chosen_core import chosen_core
 from hwsim.digital.verification import verify_rtl
 from software_ref.data import load_data_for
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 from software_ref.outputs import check_writable
 
 
 def check_rtl(
-    model: Model,
+    model: QuantileModel,
     name: str,
     data: str | None,
     *,

@@ -13,7 +13,7 @@ from hwsim.analog.verification import AnalogVerification, verify_spice
 from hwsim.cli.terminal import progress_bar, split_note, table
 from software_ref.data import load_data_for
 from software_ref.errors import InputError
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 from spice.decks import CORE
 from spice.memristors import Vteam
 
@@ -21,7 +21,7 @@ _FAULTS_SHOWN = 5
 
 
 def check_spice(
-    model: Model,
+    model: QuantileModel,
     data: str | None,
     design_options: dict[str, Any],
     *,

@@ -12,7 +12,7 @@ from hwsim.digital.diagnosis import Mismatch, explain
 from hwsim.digital.simulation import run_benches
 from software_ref.data import Spectra
 from software_ref.errors import InputError
-from software_ref.model_file import Model
+from software_ref.model_file import QuantileModel
 
 GENERATED_FRAMES = 4000
 _CODES_WORTH_A_SIMULATOR = 200_000  # longer runs are shared among the cores
@@ -85,7 +85,7 @@ def verify_rtl(
     )
 
 
-def emitted_core(model: Model, folder: Path) -> tuple[Core, bytes]:
+def emitted_core(model: QuantileModel, folder: Path) -> tuple[Core, bytes]:
     """The core that `folder` says it holds, and the Verilog that it does hold."""
     manifest = read_marker(folder / MANIFEST) or {}
     try:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from software_ref.data.audio_folder import Utterances
-    from software_ref.model_file import Model
+    from software_ref.model_file import QuantileModel
 
 
 def is_audio_source(source: str | Path) -> bool:
@@ -73,7 +73,7 @@ def load_data(
 
 
 def load_data_for(
-    model: "Model",
+    model: "QuantileModel",
     source: str | Path,
     *,
     seed: int | None = None,

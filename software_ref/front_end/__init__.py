@@ -5,7 +5,7 @@ from typing import TypeAlias
 from software_ref.errors import InputError
 from software_ref.front_end.constant_q import ConstantQ
 from software_ref.front_end.framed import DEFAULT_RATE
-from software_ref.front_end.mfcc import Mfcc
+from software_ref.front_end.mel import MelBands, Mfcc
 from software_ref.front_end.periodogram import EqualLoudness, LogPeriodogram
 from software_ref.front_end.spectrum import MAX_BINS, MAX_MAGNITUDE, Table
 
@@ -18,17 +18,18 @@ __all__ = [
     "EqualLoudness",
     "FrontEnd",
     "LogPeriodogram",
+    "MelBands",
     "Mfcc",
     "Table",
     "named_front_end",
 ]
 
-AudioFrontEnd: TypeAlias = LogPeriodogram | EqualLoudness | ConstantQ | Mfcc
+AudioFrontEnd: TypeAlias = LogPeriodogram | EqualLoudness | ConstantQ | MelBands | Mfcc
 FrontEnd: TypeAlias = AudioFrontEnd | Table
 
 AUDIO_FRONT_ENDS: dict[str, type[AudioFrontEnd]] = {
     str(kind.__struct_config__.tag): kind
-    for kind in (LogPeriodogram, EqualLoudness, ConstantQ, Mfcc)
+    for kind in (LogPeriodogram, EqualLoudness, ConstantQ, MelBands, Mfcc)
 }
 
 

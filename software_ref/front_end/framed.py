@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import ClassVar, Self
 
 import numpy as np
@@ -27,6 +28,11 @@ _BATCH_SAMPLES = 2**16  # a batch of frames that stays in cache
 def check_rate(rate: int) -> None:
     if not MIN_RATE <= rate <= MAX_RATE:
         raise InputError(f"a front end's rate must be {MIN_RATE} to {MAX_RATE} Hz, got {rate}")
+
+
+@cache
+def taper(window: str, length: int) -> Floats:
+    return np.hamming(length) if window == "hamming" else np.ones(length)
 
 
 def log_power(power: Floats) -> Floats:

@@ -1,17 +1,15 @@
 """The log-periodogram of the paper, plain or weighted for equal loudness."""
 
-from functools import cache
 from typing import ClassVar, Literal, Self
 
 import numpy as np
 
 from software_ref.arrays import Floats
 from software_ref.errors import InputError
-from software_ref.front_end.framed import Framed, check_rate, log_power, squared_magnitude
+from software_ref.front_end.framed import Framed, check_rate, log_power, squared_magnitude, taper
 
 _WINDOW_SECONDS = 0.032
 _A_WEIGHTING_POLES = (20.6, 20.6, 107.7, 737.9, 12_194.0, 12_194.0)  # in hertz
-_hamming = cache(np.hamming)
 
 
 class _Periodogram(Framed, frozen=True):
@@ -33,7 +31,7 @@ class _Periodogram(Framed, frozen=True):
         return bin_number * self.rate / self.window_length
 
     def transform(self, frames: Floats) -> Floats:
-        spectrum = np.fft.rfft(frames * _hamming(self.window_length))
+        spectrum = np.fft.rfft(frames * taper(self.window, self.window_length))
         return log_power(squared_magnitude(spectrum[:, 1 : self.bins + 1]))
 
     def __str__(self) -> str:

@@ -14,7 +14,7 @@ from hwsim.analog.measures import gate_is_right
 from software_ref.arrays import Floats, Integers
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
-from software_ref.model_file import Model, model_json
+from software_ref.model_file import QuantileModel, model_json
 from spice.circuit import Circuit, Gate
 
 GATE_FRAMES = 200
@@ -45,7 +45,9 @@ class Trial:
 class ModelSubject:
     """Tested on the test frames of its classes, and recalibrated on the training frames."""
 
-    def __init__(self, model: Model, data: Spectra | None = None, frames: int | None = None):
+    def __init__(
+        self, model: QuantileModel, data: Spectra | None = None, frames: int | None = None
+    ):
         self.model = model
         self.test = frames_of(model, data, "test", frames)
         trainable = data is None or len(data.subset("train", model.classes))

@@ -28,11 +28,11 @@ def evaluate(
 ) -> None:
     """Score a model on labelled spectra or audio."""
     from software_ref import evaluation
-    from software_ref.catalogue import load_model
+    from software_ref.catalogue import load_quantile_model
     from software_ref.data import TimitFilter, load_data_for
     from software_ref.data.sources import is_audio_source
 
-    model = load_model(source)
+    model = load_quantile_model(source)
     model = model if bits is None else model.with_bits(bits)
     audio = is_audio_source(data)
     if not audio:

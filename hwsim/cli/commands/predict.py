@@ -44,11 +44,11 @@ def predict(
     """Label a recording, or the rows of a table of spectra."""
     from software_ref.audio.label_writing import SUFFIXES, format_of
     from software_ref.audio.recording import AUDIO_SUFFIXES
-    from software_ref.catalogue import load_model
+    from software_ref.catalogue import load_quantile_model
     from software_ref.outputs import write_file
     from software_ref.prediction import Labeller, label_table
 
-    model = load_model(source)
+    model = load_quantile_model(source)
     form = form or (format_of(output) if output else "csv")
     suffix = ".frames.csv" if form == "frames" else f".labels{SUFFIXES[form]}"
     output = output or BUILD / f"{file.stem}{suffix}"

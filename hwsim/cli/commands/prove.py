@@ -31,9 +31,9 @@ def prove(
     """Prove a model's Verilog equal to a plain specification, for all inputs."""
     from hwsim.cli.chosen_core import chosen_core
     from hwsim.proof import prove_core
-    from software_ref.catalogue import load_model, model_name
+    from software_ref.catalogue import load_quantile_model, model_name
 
-    model = load_model(source)
+    model = load_quantile_model(source)
     core, verilog = chosen_core(model, model_name(source), arch, pipeline, bits, folder)
     if arch not in ("parallel", core.arch):
         raise InputError(f"{folder} holds a {core.arch} core; leave out --arch")

@@ -73,7 +73,7 @@ def sweep(
     from hwsim.analog.sweep import GateSubject, ModelSubject, Sweep, run_sweep
     from hwsim.cli.sweep_report import report_sweep
     from hwsim.cli.terminal import progress_bar, split_note
-    from software_ref.catalogue import load_model, model_name
+    from software_ref.catalogue import load_quantile_model, model_name
     from software_ref.data import load_data_for
 
     axes = {
@@ -99,7 +99,7 @@ def sweep(
         subject = GateSubject(gate) if frames is None else GateSubject(gate, frames)
         name, heading = f"{gate}-gate", f"One {gate} gate on random inputs"
     else:
-        model = load_model(source)
+        model = load_quantile_model(source)
         spectra = None if data is None else load_data_for(model, data)
         subject = ModelSubject(model if bits is None else model.with_bits(bits), spectra, frames)
         name = model_name(source)

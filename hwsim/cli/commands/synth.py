@@ -23,9 +23,9 @@ def synth(
     """Report a core's cells, clock rate and fit on an iCE40."""
     from gen.verilog import build_core
     from hwsim.digital.synthesis import synthesise
-    from software_ref.catalogue import load_model, model_name
+    from software_ref.catalogue import load_quantile_model, model_name
 
-    model = load_model(source)
+    model = load_quantile_model(source)
     core = build_core(model, model_name(source), arch=arch, pipeline=pipeline, bits=bits)
     with progress_bar("Synthesising"):
         result = synthesise(core, device)

@@ -50,9 +50,9 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check a model's hardware against the reference."""
-    from software_ref.catalogue import load_model, model_name
+    from software_ref.catalogue import load_quantile_model, model_name
 
-    model, name = load_model(source), model_name(source)
+    model, name = load_quantile_model(source), model_name(source)
     design = {
         "device": device,
         "ratio": ratio,
