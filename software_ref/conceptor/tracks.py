@@ -1,0 +1,57 @@
+"""Whole recordings as sequences of frames, with a label for each snippet of five frames."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from software_ref.arrays import Floats, Integers
+from software_ref.audio.features import stream_features
+from software_ref.data.audio_folder import Utterance
+from software_ref.front_end import AudioFrontEnd
+
+SNIPPET_FRAMES = 5
+UNLABELLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Snippet k is frames k to k + 4."""
+
+    utterance: Utterance
+    frames: Floats  # frames × bins
+    labels: Integers  # each snippet's class; UNLABELLED unless it lies wholly inside a segment
+
+
+def class_names(utterances: Sequence[Utterance]) -> list[str]:
+    return sorted({segment.label for each in utterances for segment in each.segments})
+
+
+def read_tracks(
+    utterances: Sequence[Utterance],
+    front_end: AudioFrontEnd,
+    classes: Sequence[str],
+    progress: Callable[[float], None] = lambda done: None,
+) -> list[Track]:
+    """Segments of other classes are left unlabelled."""
+    tracks = []
+    for each in utterances:
+        frames = np.concatenate(list(stream_features(each.recording, front_end)))
+        tracks.append(Track(each, frames, snippet_labels(each, front_end, classes)))
+        progress(len(tracks) / len(utterances))
+    return tracks
+
+
+def snippet_labels(
+    utterance: Utterance, front_end: AudioFrontEnd, classes: Sequence[str]
+) -> Integers:
+    frames = len(front_end.frame_starts(utterance.recording.samples_at(front_end.rate)))
+    labels = np.full(max(frames - SNIPPET_FRAMES + 1, 0), UNLABELLED)
+    index = {name: number for number, name in enumerate(classes)}
+    span = (SNIPPET_FRAMES - 1) * front_end.hop + front_end.window_length
+    for segment in utterance.segments:
+        start, end = (round(time * front_end.rate) for time in segment[:2])
+        first, last = -(-start // front_end.hop), (end - span) // front_end.hop
+        if segment.label in index and first <= last:
+            labels[first : last + 1] = index[segment.label]
+    return labels
