@@ -1,0 +1,1 @@
+"""Conceptors: their algebra, reservoirs, and the classifiers built on them."""
