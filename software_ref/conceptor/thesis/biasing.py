@@ -1,0 +1,140 @@
+"""Ways to turn what was just heard into a bias conceptor (section 3.4).
+
+Each keeps a context for every sentence, and updates it from evidence alone. None sees a label.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from software_ref.arrays import Floats
+from software_ref.conceptor.algebra import best_aperture
+from software_ref.conceptor.thesis.evidence import APERTURES, energies
+from software_ref.conceptor.thesis.membership_network import MembershipNetwork
+from software_ref.conceptor.thesis.snippets import Snippets
+
+Contexts: TypeAlias = NDArray[Any]  # one row a sentence or snippet
+
+
+@dataclass(frozen=True, eq=False)
+class BiasConceptors:
+    """The classes' C_bias, held as R(C, 1): OR then adds them, and φ(C, γ) multiplies by γ²."""
+
+    correlations: Floats  # classes × neurons × neurons
+
+    @classmethod
+    def at_best_apertures(cls, correlations: Floats) -> Self:
+        return cls(np.array([best_aperture(energies(r), APERTURES) ** 2 * r for r in correlations]))
+
+    def join(self, factors: Floats) -> Floats:
+        """OR of φ(C_i, γ_i), for each row of γ (equation 1.16)."""
+        identity = np.eye(self.correlations.shape[1])
+        summed = np.tensordot(np.square(factors), self.correlations, axes=1)
+        return np.asarray(identity - np.linalg.inv(summed + identity), np.float32)
+
+
+class Bias(Protocol):
+    def opening(self, sentences: int) -> Contexts:
+        """The contexts before anything is heard."""
+
+    def after(self, contexts: Contexts, evidence: Floats) -> Contexts: ...
+
+    def conceptors(self, contexts: Contexts) -> Floats:
+        """One for each context, or one for all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Constant:
+    """The control: a bias that knows no context."""
+
+    conceptor: Floats
+
+    def opening(self, sentences: int) -> Contexts:
+        return np.zeros(sentences)
+
+    def after(self, contexts: Contexts, evidence: Floats) -> Contexts:
+        return contexts
+
+    def conceptors(self, contexts: Contexts) -> Floats:
+        return self.conceptor
+
+
+@dataclass(frozen=True, eq=False)
+class PreviousClass:
+    """Symbolic and probabilistic biasing: a conceptor made beforehand for each prediction."""
+
+    table: Floats  # the last entry is for the start of a sentence
+
+    def opening(self, sentences: int) -> Contexts:
+        return np.full(sentences, len(self.table) - 1)
+
+    def after(self, contexts: Contexts, evidence: Floats) -> Contexts:
+        return np.asarray(evidence.argmax(axis=1))
+
+    def conceptors(self, contexts: Contexts) -> Floats:
+        return self.table[contexts]
+
+
+@dataclass(frozen=True, eq=False)
+class Fuzzy:
+    """γ is the memberships that the network expects next. At first it is 1 for every class."""
+
+    classes: BiasConceptors
+    network: MembershipNetwork
+    dimension: int  # of z
+
+    def opening(self, sentences: int) -> Contexts:
+        return np.ones((sentences, len(self.classes.correlations)), np.float32)
+
+    def after(self, contexts: Contexts, evidence: Floats) -> Contexts:
+        return self.network((evidence / self.dimension).astype(np.float32))
+
+    def conceptors(self, contexts: Contexts) -> Floats:
+        return self.classes.join(contexts)
+
+
+@dataclass(frozen=True, eq=False)
+class RecentClasses:
+    """Ours: γ² is a fading mean of past class probabilities, which outlasts the present phone."""
+
+    classes: BiasConceptors
+    shares: Floats  # of the training snippets
+    kept: float = 0.88  # a step; it fades to 1/e in 60 ms
+    temperature: float = 4.0
+
+    def opening(self, sentences: int) -> Contexts:
+        return np.tile(self.shares.astype(np.float32), (sentences, 1))
+
+    def after(self, contexts: Contexts, evidence: Floats) -> Contexts:
+        probabilities = softmax(evidence / self.temperature, axis=1)
+        return np.asarray(self.kept * contexts + (1 - self.kept) * probabilities, np.float32)
+
+    def conceptors(self, contexts: Contexts) -> Floats:
+        return self.classes.join(np.sqrt(contexts))
+
+
+def markov_matrix(training: Snippets) -> Floats:
+    """P(next | previous) between labelled snippets of a sentence (appendix A.2).
+
+    An extra last row, for the start of a sentence, holds the classes' shares. So does the row of
+    a class that nothing ever followed.
+    """
+    labels = training.labels[training.labelled]
+    sentence = np.cumsum(training.positions == 0)[training.labelled]
+    together = sentence[1:] == sentence[:-1]
+    counts = np.zeros((len(training.classes) + 1, len(training.classes)))
+    np.add.at(counts, (labels[:-1][together], labels[1:][together]), 1)
+    counts[~counts.any(axis=1)] = training.counts
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+
+def replay(bias: Bias, snippets: Snippets, evidence: Floats) -> Contexts:
+    """The context that each snippet meets, given evidence that is already known."""
+    contexts = bias.opening(len(snippets))
+    for rows in snippets.steps():
+        later = rows[snippets.positions[rows] > 0]
+        contexts[later] = bias.after(contexts[later - 1], evidence[later - 1])
+    return contexts
