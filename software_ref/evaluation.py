@@ -10,48 +10,41 @@ from software_ref.coding import GAIN_HEADROOM
 from software_ref.data.spectra import Spectra, Split, class_indices
 from software_ref.errors import InputError
 from software_ref.model_file import QuantileModel
+from software_ref.scores import Scores, score
 
 GAIN_DRAWS = 20
-SILENCE = ("h#", "sil", "silence")
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    classes: list[str]
-    frames: int
-    errors: int
-    accuracy: float
+class Evaluation(Scores):
     integer_errors: int  # of the integer form, which is what the hardware computes
     integer_accuracy: float
     accuracy_under_gain: float  # of the integer form, with each frame up to 12 dB louder or softer
-    confusion: list[list[int]]  # rows are true classes, columns the answers
-    accuracy_without_silence: float | None = None  # of the other classes, if one is silence
 
 
 def evaluate(model: QuantileModel, data: Spectra, split: Split = "test") -> Evaluation:
-    """Score the rows of `split` that belong to the model's classes."""
+    """Score the rows of `split` that belong to the model's classes, and their clips if any."""
     model.front_end.check_source(data.front_end)
     names = data.resolve_classes(model.classes)
     rows = data.subset(split, names)
     if not len(rows):
         raise InputError(f"the {split} split has no rows of {', '.join(names)}; try --split all")
     truth = class_indices(rows.labels, names)
-    answers = class_indices(model.predict(rows.values), model.classes)
-    confusion = np.zeros((len(names), len(names)), int)
-    np.add.at(confusion, (truth, answers), 1)
-    errors = int(np.sum(answers != truth))
+    training = data.chosen("train", names)
+    scores = score(
+        model.classes,
+        truth,
+        class_indices(model.predict(rows.values), model.classes),
+        training=class_indices(data.labels[training], names),
+        clips=rows.clips,
+        training_clips=None if data.clips is None else data.clips[training],
+    )
     integer_errors = int(np.sum(model.integer_class(model.encode(rows.values)) != truth))
-    sound = ~np.isin(np.char.lower(names), SILENCE)[truth]
     return Evaluation(
-        list(model.classes),
-        len(rows),
-        errors,
-        1 - errors / len(rows),
-        integer_errors,
-        1 - integer_errors / len(rows),
-        accuracy_under_gain(model, rows.values, truth),
-        confusion.tolist(),
-        float(np.mean((answers == truth)[sound])) if 0 < sound.sum() < len(sound) else None,
+        **vars(scores),
+        integer_errors=integer_errors,
+        integer_accuracy=1 - integer_errors / len(rows),
+        accuracy_under_gain=accuracy_under_gain(model, rows.values, truth),
     )
 
 

@@ -25,6 +25,7 @@ class Utterance:
     speaker: str
     is_test: bool
     sentence: Sentence | None  # for TIMIT
+    is_clip: bool = False  # one label stands for the whole recording
 
 
 class Utterances(NamedTuple):
@@ -60,7 +61,7 @@ def read_folder(
         own = folders[0 if timed else 1 :] if len(groups) > 1 else ()
         speaker = sentence.speaker if sentence else "/".join(own or audio.relative_to(root).parts)
         held_out = is_test if test_speakers is None else speaker in test_speakers
-        items.append(Utterance(recording, segments, speaker, bool(held_out), sentence))
+        items.append(Utterance(recording, segments, speaker, bool(held_out), sentence, not timed))
 
     names = np.array([segment.label for item in items for segment in item.segments])
     if not len(names):

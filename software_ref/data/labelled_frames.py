@@ -10,6 +10,7 @@ from software_ref.data.audio_folder import Utterance, Utterances
 from software_ref.data.spectra import Spectra, resolve_classes
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd
+from software_ref.scores import NO_CLIP
 
 MAX_FEATURE_BYTES = 8 * 2**30
 
@@ -58,7 +59,9 @@ def labelled_frames(
     speakers = np.repeat([item.speaker for item in items], counts)
     is_test = np.repeat([item.is_test for item in items], counts)
     names = np.array(labels, dtype=str)
-    return Spectra(values, names, speakers, is_test, front_end, utterances.split_seed)
+    indices = [index if item.is_clip else NO_CLIP for index, item in enumerate(items)]
+    clips = np.repeat(indices, counts) if any(item.is_clip for item in items) else None
+    return Spectra(values, names, speakers, is_test, front_end, utterances.split_seed, clips)
 
 
 def _starts(item: Utterance, segment: Segment, front_end: AudioFrontEnd, centre: bool) -> range:

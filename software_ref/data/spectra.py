@@ -23,6 +23,7 @@ class Spectra:
     is_test: Flags
     front_end: FrontEnd
     split_seed: int | None = None  # None where the data states its own split
+    clips: Integers | None = None  # each frame's clip, where recordings have one label each
 
     @classmethod
     def from_arrays(
@@ -66,12 +67,15 @@ class Spectra:
         return names[0], names[1]
 
     def subset(self, split: Split = "all", classes: Sequence[str] | None = None) -> "Spectra":
+        return self.rows(self.chosen(split, classes))
+
+    def chosen(self, split: Split = "all", classes: Sequence[str] | None = None) -> Flags:
         if split not in ("train", "test", "all"):
             raise InputError(f"the split must be train, test or all, got {split!r}")
         keep = np.isin(self.labels, self.resolve_classes(classes))
         if split != "all":
             keep &= self.is_test == (split == "test")
-        return self.rows(keep)
+        return keep
 
     def rows(self, keep: Flags) -> "Spectra":
         return replace(
@@ -80,6 +84,7 @@ class Spectra:
             labels=self.labels[keep],
             speakers=self.speakers[keep],
             is_test=self.is_test[keep],
+            clips=None if self.clips is None else self.clips[keep],
         )
 
     def training_frames(self, name: str) -> Floats:
@@ -94,7 +99,8 @@ class Spectra:
 
 def class_indices(labels: Names, classes: Sequence[str]) -> Integers:
     """Where each label stands among `classes`, which must hold them all."""
-    indices: Integers = np.argmax(labels[:, None] == np.array(classes), axis=1)
+    order = np.argsort(classes)
+    indices: Integers = order[np.searchsorted(classes, labels, sorter=order)]
     return indices
 
 

@@ -1,6 +1,5 @@
 """`hwsim evaluate`."""
 
-from dataclasses import asdict
 from typing import Annotated, Literal
 
 import typer
@@ -8,7 +7,7 @@ import typer
 from gen.command_line import Bits, Json, report
 from hwsim.cli.arguments import DataSource, ModelSource
 from hwsim.cli.audio_options import Centres, Dialect, Sentences, Sex, check_tables_take_none
-from hwsim.cli.terminal import progress_bar, split_note, table
+from hwsim.cli.terminal import progress_bar, split_note
 
 
 def evaluate(
@@ -27,6 +26,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a model on labelled spectra or audio."""
+    from hwsim.cli.score_text import score_text
     from software_ref import evaluation
     from software_ref.catalogue import load_quantile_model
     from software_ref.data import TimitFilter, load_data_for
@@ -48,18 +48,14 @@ def evaluate(
             progress=progress,
         )
     result = evaluation.evaluate(model, spectra, split)
-    rows = zip(result.classes, result.confusion, strict=True)
-    confusion = table([["true \\ answer", *result.classes], *([name, *row] for name, row in rows)])
-    facts = {key: value for key, value in asdict(result).items() if value is not None}
-    speech = result.accuracy_without_silence
+    hardware = (
+        f"  At {model.coding.bits} bits, as in hardware: {result.integer_errors} errors, "
+        f"accuracy {result.integer_accuracy:.2%}, and {result.accuracy_under_gain:.2%} under "
+        "±12 dB of gain."
+    )
     report(
         as_json,
-        facts | {"split": split, "split_seed": spectra.split_seed},
+        result.facts() | {"split": split, "split_seed": spectra.split_seed},
         f"{split_note(spectra) if split != 'all' else ''}{model}\n"
-        f"{result.frames} frames ({split}): {result.errors} errors, "
-        f"accuracy {result.accuracy:.2%}"
-        f"{'' if speech is None else f', and {speech:.2%} without silence'}\n"
-        f"At {model.coding.bits} bits, as in hardware: {result.integer_errors} errors, "
-        f"accuracy {result.integer_accuracy:.2%}, and {result.accuracy_under_gain:.2%} under "
-        f"±12 dB of gain\n\n{confusion}",
+        + score_text(result, split, hardware),
     )
