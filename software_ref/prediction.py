@@ -10,10 +10,13 @@ from numpy.typing import ArrayLike
 
 from software_ref.arrays import Floats, Integers
 from software_ref.audio.features import frame_starts, stream_features
-from software_ref.audio.label_writing import LabelFormat, csv_cell, label_lines
+from software_ref.audio.label_writing import LabelFormat, label_lines
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
+from software_ref.data.folder_layout import list_folder
+from software_ref.data.labelled_frames import clip_frames
 from software_ref.data.sources import load_frames, no_recipe
+from software_ref.delimited import csv_cell
 from software_ref.front_end import AudioFrontEnd, Table
 from software_ref.model_file import QuantileModel
 from software_ref.network import Network
@@ -90,6 +93,45 @@ class Labeller:
         """A CSV row for each frame: the time of its middle, its class and its margins."""
         rows = _frame_rows(self.model, self.answers(progress), "time", self.centre, ".6f")
         write_stream(output, rows)
+
+
+class ClipAnswer(NamedTuple):
+    answer: str
+    share: float  # of the frames that vote, which are those that are not silent
+    counts: Counter[str]
+
+
+def label_clip(model: QuantileModel, path: str | Path, hop: int | None = None) -> ClipAnswer:
+    """One class for a whole recording, as `evaluate` decides it. The lowest class wins a tie."""
+    if isinstance(model.front_end, Table):
+        raise no_recipe(path)
+    highest_bin = max(neuron.last for neuron in model.neurons)
+    counts: Counter[str] = Counter()
+    for spectra in clip_frames(Recording.open(path), model.front_end.with_hop(hop), highest_bin):
+        counts.update(_tally(model, answer(model, spectra)))
+    winner = max(model.classes, key=counts.__getitem__)
+    return ClipAnswer(winner, counts[winner] / counts.total(), counts)
+
+
+def label_folder(
+    decide: Callable[[Path], ClipAnswer],
+    folder: Path,
+    output: Path,
+    progress: Callable[[float], None] = lambda done: None,
+) -> dict[str, ClipAnswer]:
+    """Write a CSV row for each clip under `folder`, and return the answers by file."""
+    listing = list_folder(folder)
+    listing.check()
+    answers = {}
+    # With a column named `label`, a later `train` would take these answers for the truth.
+    rows = ["file,answer,share,frames\n"]
+    for name in listing.recordings:
+        found = answers[name] = decide(folder / name)
+        cells = map(csv_cell, (name.encode(errors="backslashreplace").decode(), found.answer))
+        rows.append(f"{','.join(cells)},{found.share:.3f},{found.counts.total()}\n")
+        progress(len(answers) / len(listing.recordings))
+    write_stream(output, rows)
+    return answers
 
 
 def label_table(model: QuantileModel, path: Path, output: Path) -> Counter[str]:

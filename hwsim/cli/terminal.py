@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from software_ref.data import Spectra
+    from software_ref.data.utterances import Utterances
 
 
 @contextmanager
@@ -27,15 +28,10 @@ def table(rows: Sequence[Sequence[object]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-def split_note(data: "Spectra") -> str:
-    """A line that tells of a drawn split; nothing if the data states its own."""
-    if data.split_seed is None:
-        return ""
-    held_out = sorted(set(data.speakers[data.is_test].tolist()))
-    speakers = len(set(data.speakers.tolist()))
-    if speakers == len(data):
-        who = f"{len(held_out)} of {speakers} rows for testing, as no speaker has two"
-    else:
-        names = ", ".join(held_out[:8]) + (", …" if len(held_out) > 8 else "")
-        who = f"{len(held_out)} of {speakers} speakers for testing ({names})"
-    return f"The data states no split; seed {data.split_seed} held out {who}.\n"
+def split_note(data: "Spectra | Utterances") -> str:
+    """Lines that tell how the data was read and split; none if it states all that itself."""
+    return "".join(f"{note}\n" for note in data.notes)
+
+
+def split_facts(data: "Spectra | Utterances") -> dict[str, object]:
+    return {"split_seed": data.split_seed, "split_by": data.split_by, "notes": data.notes}

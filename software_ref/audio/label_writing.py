@@ -2,11 +2,12 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from software_ref.audio.segments import Segment
+from software_ref.delimited import csv_cell, quoted
 
 LabelFormat: TypeAlias = Literal["csv", "audacity", "textgrid"]
 SUFFIXES: dict[LabelFormat, str] = {"csv": ".csv", "audacity": ".txt", "textgrid": ".TextGrid"}
@@ -20,17 +21,6 @@ def format_of(path: Path) -> LabelFormat:
 def label_lines(segments: Iterable[Segment], form: LabelFormat) -> Iterator[str]:
     """`segments` must follow one another from time 0, with no gaps."""
     return {"csv": _csv, "audacity": _audacity, "textgrid": _textgrid}[form](segments)
-
-
-@cache
-def csv_cell(label: str) -> str:
-    """A cell that a spreadsheet shows as this text, and never runs as a formula."""
-    text = f"'{label}" if label.lstrip()[:1] in "=+-@" else label
-    return _quoted(text) if any(mark in text for mark in ',;"\t\r\n') else text
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
 
 
 def _csv(segments: Iterable[Segment]) -> Iterator[str]:
@@ -53,7 +43,7 @@ def _textgrid(segments: Iterable[Segment]) -> Iterator[str]:
                 f"        intervals [{count}]:\n"
                 f"            xmin = {start:.6f}\n"
                 f"            xmax = {end:.6f}\n"
-                f"            text = {_quoted(label)}\n"
+                f"            text = {quoted(label)}\n"
             )
         yield (
             'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'

@@ -1,9 +1,10 @@
 """An audio file, read a block at a time as one channel at any rate."""
 
+import hashlib
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -16,7 +17,11 @@ from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd
 from software_ref.front_end.framed import MIN_RATE
 
-AUDIO_SUFFIXES = (".wav", ".flac", ".sph", ".nist", ".aiff", ".aif", ".w64", ".ogg", ".mp3")
+AUDIO_SUFFIXES = (
+    *(".wav", ".flac", ".sph", ".nist", ".aiff", ".aif", ".w64", ".au", ".caf"),
+    *(".ogg", ".opus", ".mp3"),
+)
+MAX_HOURS = 100
 MAX_FILE_RATE = 1_000_000
 MAX_SAMPLE = 2.0**32  # float files may hold integers, unscaled
 _BLOCK_SAMPLES = 2**17
@@ -34,6 +39,7 @@ class Recording:
     path: Path
     rate: int
     samples: int  # in each channel
+    padding: int = 0  # of those, the zeros before the file's own, and again after them
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
@@ -49,6 +55,11 @@ class Recording:
                     f"{path} has a rate of {sound.samplerate} Hz, and hwsim reads {MIN_RATE} to "
                     f"{MAX_FILE_RATE} Hz; resample it"
                 )
+            if sound.frames > MAX_HOURS * 3600 * sound.samplerate:
+                raise InputError(
+                    f"{path} does not state its length, or is over the limit of {MAX_HOURS} hours; "
+                    "export it again, in parts if it is that long"
+                )
             return cls(path, sound.samplerate, sound.frames)
 
     @property
@@ -57,6 +68,12 @@ class Recording:
 
     def samples_at(self, rate: int) -> int:
         return self.samples * rate // self.rate
+
+    def padded_for(self, front_end: AudioFrontEnd) -> Self:
+        """With silence on both sides, if that is needed to fill one frame."""
+        missing = -(-front_end.window_length * self.rate // front_end.rate) - self.samples
+        more = max(-(-missing // 2), 0)
+        return replace(self, samples=self.samples + 2 * more, padding=self.padding + more)
 
     def check_fits(self, front_end: AudioFrontEnd, highest_bin: int | None = None) -> None:
         """Refuse sound that is shorter than a frame, or lacks the bins that will be read."""
@@ -86,12 +103,32 @@ class Recording:
     def read(self, rate: int) -> Floats:
         return np.concatenate(list(self.blocks(rate)))
 
+    def excerpt(self, start: int, count: int) -> Floats:
+        """Up to `count` of the file's samples from `start`, at its own rate."""
+        stop = min(start + count, self.samples - 2 * self.padding)
+        return np.concatenate([np.empty(0), *self._file_blocks(start, stop, lambda done: None)])
+
+    def digest(self, excerpt: bool = False) -> bytes:
+        """The same for the same samples in any lossless format. An excerpt's is quick."""
+        blocks = [self.excerpt(self.samples // 2, 256)] if excerpt else self.blocks(self.rate)
+        digest = hashlib.sha1()
+        for block in blocks:
+            digest.update(block.tobytes())
+        return digest.digest()
+
     def _own_blocks(self, progress: Callable[[float], None]) -> Iterator[Floats]:
-        done = 0
+        silence = [np.zeros(self.padding)] if self.padding else []
+        yield from silence
+        yield from self._file_blocks(0, self.samples - 2 * self.padding, progress)
+        yield from silence
+
+    def _file_blocks(
+        self, done: int, stop: int, progress: Callable[[float], None]
+    ) -> Iterator[Floats]:
         with _open(self.path) as sound:
             size = _BLOCK_SAMPLES // sound.channels
-            while done < self.samples:
-                block = self._read(sound, min(size, self.samples - done), done)
+            while done < stop:
+                block = self._read(sound, min(size, stop - done), done)
                 if not max(block.max(), -block.min()) <= MAX_SAMPLE:
                     at = (done + np.argmin(np.abs(block) <= MAX_SAMPLE)) / self.rate
                     raise InputError(
@@ -106,6 +143,8 @@ class Recording:
         # NumPy converts 16-bit samples faster than libsndfile does.
         dtype, scale = ("int16", 2.0**-15) if sound.subtype == "PCM_16" else ("float64", 1.0)
         try:
+            if done and sound.tell() != done:
+                sound.seek(done)
             channels = sound.read(size, dtype, always_2d=True)
         except soundfile.LibsndfileError as error:
             raise _truncated(self.path, done / self.rate) from error

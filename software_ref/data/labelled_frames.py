@@ -1,18 +1,18 @@
 """Cut labelled frames from recordings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from software_ref.arrays import Floats
 from software_ref.audio.features import stream_features
+from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
-from software_ref.data.audio_folder import Utterance, Utterances
-from software_ref.data.spectra import Spectra, resolve_classes
-from software_ref.errors import InputError
+from software_ref.data.clips import without_silence
+from software_ref.data.spectra import Spectra, check_frame_count, resolve_classes
+from software_ref.data.utterances import Utterances
 from software_ref.front_end import AudioFrontEnd
 from software_ref.scores import NO_CLIP
-
-MAX_FEATURE_BYTES = 8 * 2**30
 
 
 def labelled_frames(
@@ -26,46 +26,68 @@ def labelled_frames(
 ) -> Spectra:
     """As many whole frames as fit in each segment, and at least one, centred on it.
 
-    `centres` takes one frame from each segment however long it is, as `esl` did.
+    A clip's silent frames are left out. `centres` takes one frame from each segment however long
+    it is, as `esl` did.
     """
     items = utterances.items
-    present = sorted({segment.label for item in items for segment in item.segments})
-    wanted = set(resolve_classes(present, classes))
+    index = {name: at for at, name in enumerate(resolve_classes(utterances.classes, classes))}
+    recordings = [u.recording.padded_for(front_end) if u.is_clip else u.recording for u in items]
     plans = []
-    for item in items:
-        item.recording.check_fits(front_end, highest_bin)
-        segments = (segment for segment in item.segments if segment.label in wanted)
-        plans.append([(_starts(item, each, front_end, centres), each.label) for each in segments])
-    counts = [sum(len(starts) for starts, _ in plan) for plan in plans]
-    if (size := 8 * sum(counts) * front_end.bins) > MAX_FEATURE_BYTES:
-        raise InputError(
-            f"{sum(counts)} frames would take {size / 2**30:.0f} GB, over the limit of "
-            f"{MAX_FEATURE_BYTES // 2**30} GB; use a longer --hop, --centres or fewer --classes"
+    for item, recording in zip(items, recordings, strict=True):
+        recording.check_fits(front_end, highest_bin)
+        segments = (segment for segment in item.segments if segment.label in index)
+        plans.append(
+            [(_starts(recording, s, front_end, centres), index[s.label]) for s in segments]
         )
+    most = sum(len(starts) for plan in plans for starts, _ in plan)
+    check_frame_count(most, front_end.bins, "use a longer --hop, --centres or fewer --classes")
 
-    values, done = np.empty((sum(counts), front_end.bins)), 0
-    labels: list[str] = []
-    for item, plan in zip(items, plans, strict=True):
-        frames = sorted((start, label) for starts, label in plan for start in starts)
-        labels += [label for _, label in frames]
-        starts = [start for start, _ in frames]
-        if not starts:
+    values, labels = np.empty((most, front_end.bins)), np.empty(most, np.int64)
+    owners, done, planned = np.empty(most, np.int64), 0, 0
+    for number, (item, recording, plan) in enumerate(zip(items, recordings, plans, strict=True)):
+        if not plan:
             continue
-        for batch in stream_features(item.recording, front_end, starts, highest_bin=highest_bin):
+        starts = np.concatenate([np.arange(each.start, each.stop, each.step) for each, _ in plan])
+        order, first = np.argsort(starts, kind="stable"), done
+        batches = stream_features(
+            recording, front_end, starts[order].tolist(), highest_bin=highest_bin
+        )
+        for batch in without_silence(batches, front_end) if item.is_clip else batches:
             values[done : done + len(batch)] = batch
             done += len(batch)
-            progress(done / len(values))
-    assert done == len(values), "every start lies a whole frame before the end"
-    speakers = np.repeat([item.speaker for item in items], counts)
-    is_test = np.repeat([item.is_test for item in items], counts)
-    names = np.array(labels, dtype=str)
-    indices = [index if item.is_clip else NO_CLIP for index, item in enumerate(items)]
-    clips = np.repeat(indices, counts) if any(item.is_clip for item in items) else None
-    return Spectra(values, names, speakers, is_test, front_end, utterances.split_seed, clips)
+            progress((planned + done - first) / most)
+        own = np.repeat([label for _, label in plan], [len(each) for each, _ in plan])
+        labels[first:done], owners[first:done] = own[order][: done - first], number
+        planned += len(starts)
+    owners = owners[:done]
+    is_clip = np.array([item.is_clip for item in items])
+    return Spectra(
+        values[:done],
+        np.array(list(index), dtype=str)[labels[:done]],
+        np.array([item.speaker for item in items])[owners],
+        np.array([item.is_test for item in items])[owners],
+        front_end,
+        utterances.split_seed,
+        np.where(is_clip[owners], owners, NO_CLIP) if is_clip.any() else None,
+        utterances.split_by,
+        utterances.notes,
+    )
 
 
-def _starts(item: Utterance, segment: Segment, front_end: AudioFrontEnd, centre: bool) -> range:
-    samples = item.recording.samples_at(front_end.rate)
+def clip_frames(
+    recording: Recording, front_end: AudioFrontEnd, highest_bin: int | None = None
+) -> Iterator[Floats]:
+    """Batches of the frames that `labelled_frames` would take from this clip."""
+    recording = recording.padded_for(front_end)
+    starts = _starts(recording, Segment(0, recording.seconds, ""), front_end, False)
+    batches = stream_features(recording, front_end, starts, highest_bin=highest_bin)
+    return without_silence(batches, front_end)
+
+
+def _starts(
+    recording: Recording, segment: Segment, front_end: AudioFrontEnd, centre: bool
+) -> range:
+    samples = recording.samples_at(front_end.rate)
     start, end = (min(round(time * front_end.rate), samples) for time in segment[:2])
     spare = end - start - front_end.window_length
     hops = 0 if centre else max(spare, 0) // front_end.hop

@@ -1,7 +1,6 @@
 """Turn a DATA argument into labelled spectra."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from software_ref.arrays import Floats
 from software_ref.data import corpus
+from software_ref.data.array_files import ARRAY_SUFFIXES, frames_from_arrays, spectra_from_arrays
 from software_ref.data.spectra import Spectra
 from software_ref.data.timit import (
     EVERYTHING,
@@ -17,20 +17,28 @@ from software_ref.data.timit import (
     Sentence,
     TimitFilter,
 )
-from software_ref.errors import InputError
-from software_ref.front_end import FrontEnd, LogPeriodogram, Table
+from software_ref.errors import InputError, naming
+from software_ref.front_end import FrontEnd, Table, named_front_end
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from software_ref.data.audio_folder import Utterances
+    from software_ref.data.utterances import Utterances
     from software_ref.model_file import QuantileModel
 
 
 def is_audio_source(source: str | Path) -> bool:
     if _names(source, corpus.ESL):
         return False
-    return _names(source, corpus.TIMIT_SAMPLE) or Path(source).is_dir()
+    path = Path(source)
+    if _names(source, corpus.TIMIT_SAMPLE) or path.is_dir():
+        return True
+    if not path.is_file() or path.suffix.lower() in ARRAY_SUFFIXES:
+        return False
+    from software_ref.audio.recording import AUDIO_SUFFIXES  # these load libsndfile
+    from software_ref.data.clip_table import clip_header
+
+    return path.suffix.lower() in AUDIO_SUFFIXES or clip_header(path) is not None
 
 
 def load_data(
@@ -45,15 +53,16 @@ def load_data(
     highest_bin: int | None = None,
     progress: Callable[[float], None] = lambda done: None,
 ) -> Spectra:
-    """Read `esl`, `timit-sample`, a table of spectra or a folder of labelled audio.
+    """Read `esl`, `timit-sample`, spectra in a table or an array, or labelled audio.
 
     `seed` draws the split if the data states none, and `classes` keeps only those. Audio goes
-    through `front_end`, and a table must fit it. `labelled_frames` explains the rest.
+    through `front_end`, by default a log-periodogram at a rate that suits it, and a table must fit
+    it. `labelled_frames` explains the rest.
     """
     if not is_audio_source(source):
         data = _load_table(source, seed, hertz_per_bin, only)
         if front_end is not None:
-            with _naming(source):
+            with naming(source):
                 front_end.check_source(data.front_end)
         return data if classes is None else data.subset("all", classes)
     if isinstance(front_end, Table):
@@ -61,10 +70,12 @@ def load_data(
     if hertz_per_bin is not None:
         raise InputError(f"--hertz-per-bin is for tables, and {source} is audio; leave it out")
     from software_ref.data.labelled_frames import labelled_frames
+    from software_ref.data.rates import suitable_rate
 
+    utterances = load_utterances(source, seed=seed, only=only)
     return labelled_frames(
-        load_utterances(source, seed=seed, only=only),
-        front_end or LogPeriodogram(),
+        utterances,
+        front_end or named_front_end(rate=suitable_rate(utterances)),
         classes=classes,
         centres=centres,
         highest_bin=highest_bin,
@@ -98,23 +109,32 @@ def load_data_for(
 
 
 def load_utterances(
-    source: str | Path, *, seed: int = 0, only: TimitFilter = EVERYTHING
+    source: str | Path,
+    *,
+    seed: int = 0,
+    only: TimitFilter = EVERYTHING,
+    progress: Callable[[float], None] = lambda done: None,
 ) -> "Utterances":
-    """The recordings of `timit-sample` or of a folder, with their timed labels."""
-    from software_ref.data.audio_folder import read_folder  # loads libsndfile
+    """The recordings of `timit-sample`, a folder, a table of clips or one file, with labels."""
+    from software_ref.data.audio_folder import read_audio  # loads libsndfile
 
     if _names(source, corpus.TIMIT_SAMPLE):
-        return read_folder(corpus.TIMIT_SAMPLE.locate_folder(), seed, only, SAMPLE_TEST_SPEAKERS)
-    return read_folder(Path(source), seed, only)
+        folder = corpus.TIMIT_SAMPLE.locate_folder()
+        return read_audio(folder, seed, only, SAMPLE_TEST_SPEAKERS, progress)
+    return read_audio(Path(source), seed, only, progress=progress)
 
 
 def load_frames(path: Path, front_end: FrontEnd) -> Floats:
-    """The spectra in a table that need not have classes, if they fit `front_end`."""
-    from software_ref.data.table_columns import frames_from_table  # these load pandas
-    from software_ref.data.table_text import read_table
+    """The spectra in a table or an array that need not have classes, if they fit `front_end`."""
+    source: FrontEnd
+    with naming(path):
+        if path.suffix.lower() in ARRAY_SUFFIXES:
+            values, source = frames_from_arrays(path)
+        else:
+            from software_ref.data.table_columns import frames_from_table  # these load pandas
+            from software_ref.data.table_text import read_table
 
-    with _naming(path):
-        values, source = frames_from_table(read_table(path, labelled=False))
+            values, source = frames_from_table(read_table(path, labelled=False))
         front_end.check_source(source)
     return values
 
@@ -130,31 +150,26 @@ def _names(source: str | Path, known: corpus.Corpus) -> bool:
     return isinstance(source, str) and source.lower() == known.name
 
 
-@contextmanager
-def _naming(source: str | Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from error
-
-
 def _load_table(
     source: str | Path, seed: int, hertz_per_bin: float | None, only: TimitFilter
 ) -> Spectra:
-    from software_ref.audio.recording import AUDIO_SUFFIXES
-    from software_ref.data.table_columns import spectra_from_table  # these load pandas
-    from software_ref.data.table_text import read_table
-
     named = _names(source, corpus.ESL)
     path = corpus.ESL.locate() if named else Path(source)
-    if not path.exists() or path.suffix.lower() in AUDIO_SUFFIXES:
+    if not path.exists():
         raise InputError(
-            f"{path} {'is one recording' if path.exists() else 'does not exist'}; DATA is 'esl', "
-            "'timit-sample', a table of spectra or a folder of labelled audio"
+            f"{path} does not exist; DATA is labelled audio (a folder, a table of clips or one "
+            "recording), spectra (a table, .npz or .npy), 'esl' or 'timit-sample'"
         )
-    with _naming(path):
-        table = _read_esl_rdata(path) if named and path.suffix == ".RData" else read_table(path)
-        data = spectra_from_table(table, seed, hertz_per_bin)
+    with naming(path):
+        if path.suffix.lower() in ARRAY_SUFFIXES:
+            data = spectra_from_arrays(path, seed, hertz_per_bin)
+        else:
+            from software_ref.data.table_columns import spectra_from_table  # these load pandas
+            from software_ref.data.table_text import read_table
+
+            from_r = named and path.suffix == ".RData"
+            table = _read_esl_rdata(path) if from_r else read_table(path)
+            data = spectra_from_table(table, seed, hertz_per_bin)
         if not only:
             return data
         speakers = data.speakers.tolist()

@@ -1,5 +1,6 @@
 """Labelled frames with their speakers and their split."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,10 @@ from software_ref.front_end import FrontEnd, Table
 
 Split: TypeAlias = Literal["train", "test", "all"]
 
+MAX_FRAMES = 10_000_000
+MAX_SPECTRA_BYTES = 8 * 2**30
+MAX_DATA_CLASSES = 10_000
+
 
 @dataclass(frozen=True, eq=False)
 class Spectra:
@@ -24,6 +29,8 @@ class Spectra:
     front_end: FrontEnd
     split_seed: int | None = None  # None where the data states its own split
     clips: Integers | None = None  # each frame's clip, where recordings have one label each
+    split_by: str = "stated"  # or what was drawn: fold, speaker, name, recording, time or position
+    notes: tuple[str, ...] = ()  # what a person should know of how the data was read and split
 
     @classmethod
     def from_arrays(
@@ -62,7 +69,7 @@ class Spectra:
         if len(names) != 2:
             raise InputError(
                 f"this kind of model tells two classes apart, got {len(names)}; "
-                f"choose two with --classes from: {', '.join(self.classes)}"
+                f"choose two with --classes from: {listed(self.classes)}"
             )
         return names[0], names[1]
 
@@ -77,7 +84,7 @@ class Spectra:
             keep &= self.is_test == (split == "test")
         return keep
 
-    def rows(self, keep: Flags) -> "Spectra":
+    def rows(self, keep: Flags | Integers) -> "Spectra":
         return replace(
             self,
             values=self.values[keep],
@@ -88,7 +95,7 @@ class Spectra:
         )
 
     def training_frames(self, name: str) -> Floats:
-        frames = self.subset("train", [name]).values
+        frames = self.values[self.chosen("train", [name])]
         if len(frames) < 2:
             raise InputError(
                 f"class {name!r} has {len(frames)} training rows and needs at least 2; "
@@ -110,10 +117,11 @@ def resolve_classes(classes: list[str], wanted: Sequence[str] | None) -> list[st
     spelling = {name.casefold(): name for name in classes}
     names = []
     for name in wanted:
-        found = name if name in classes else spelling.get(name.strip().casefold())
+        typed = unicodedata.normalize("NFC", name.strip())
+        found = name if name in classes else spelling.get(typed.casefold())
         if found is None:
             raise InputError(
-                f"the data has no rows of class {name!r}; its classes are: " + ", ".join(classes)
+                f"the data has no rows of class {name!r}; its classes are: {listed(classes)}"
             )
         if found in names:
             raise InputError(f"class {found!r} is named twice; name each class once")
@@ -121,9 +129,26 @@ def resolve_classes(classes: list[str], wanted: Sequence[str] | None) -> list[st
     return names
 
 
-def check_one_spelling(labels: Names) -> None:
+def listed(names: Sequence[str], most: int = 70) -> str:
+    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
+
+
+def check_frame_count(frames: int, bins: int, way_out: str) -> None:
+    if frames > MAX_FRAMES or 8 * frames * bins > MAX_SPECTRA_BYTES:
+        raise InputError(
+            f"{frames:,} frames of {bins} values are over the limit of {MAX_FRAMES:,} frames and "
+            f"{MAX_SPECTRA_BYTES // 2**30} GB in memory; {way_out}"
+        )
+
+
+def check_classes(classes: Sequence[str]) -> None:
+    if len(classes) > MAX_DATA_CLASSES:
+        raise InputError(
+            f"{len(classes):,} classes ({listed(classes, 3)}) are over the limit of "
+            f"{MAX_DATA_CLASSES:,}; check that the labels name classes"
+        )
     seen: dict[str, str] = {}
-    for name in np.unique(labels).tolist():
+    for name in classes:
         if (twin := seen.setdefault(name.casefold(), name)) != name:
             raise InputError(
                 f"classes {twin!r} and {name!r} differ only in letter case; "

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from software_ref.data import TimitFilter, labelled_frames, load_data, load_utterances
+from software_ref.data import TimitFilter, load_data, load_utterances, spectra
 from software_ref.errors import InputError
 from software_ref.front_end import LogPeriodogram, Table
 
@@ -128,6 +128,6 @@ def test_bad_folders_name_their_cause(tmp_path, files, options, message):
 
 
 def test_too_many_frames_are_refused(nltk, monkeypatch):
-    monkeypatch.setattr(labelled_frames, "MAX_FEATURE_BYTES", 1000)
+    monkeypatch.setattr(spectra, "MAX_SPECTRA_BYTES", 1000)
     with pytest.raises(InputError, match=r"over the limit.*--hop"):
         load_data(nltk)

@@ -1,0 +1,131 @@
+"""Write a small folder of labelled clips to try hwsim on: FOLDER/CLASS/SOURCE_TAKE.wav.
+
+    python examples/make_recordings.py recordings --rate 44100 --channels 2
+
+The sound is synthetic, but untidy as real recordings are: each speaker, bird or machine has its
+own voice, level and background, and words and calls lie in silences of any length. The same
+options always give the same files.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import soundfile
+from scipy import signal
+
+RATE = 48_000  # at which the sound is made, before it is brought to --rate
+SOURCES = ["ada", "ben", "cai", "dee", "eli", "fay", "gus", "hal", "ivy", "jon", "kit", "lou"]
+# The band of the opening hiss if there is one, and the first three formants at the start and end.
+WORDS = {
+    "see": ((4500, 7500), (320, 2100, 2800), (270, 2300, 3000)),
+    "shoe": ((2200, 4000), (330, 1200, 2250), (300, 850, 2250)),
+    "far": ((1000, 7500), (730, 1100, 2450), (620, 1200, 2000)),
+    "air": (None, (560, 1850, 2500), (520, 1600, 2300)),
+}
+# A note's pitch at its start and end, its length in seconds, and the strength of its overtone.
+CALLS = {
+    "dove": (520, 460, 0.30, 0.2),
+    "thrush": (1900, 2700, 0.14, 0.05),
+    "jay": (1500, 1300, 0.20, 1.0),
+    "finch": (3500, 2900, 0.06, 0.1),
+}
+FAULTS = ("healthy", "bearing", "leak", "loose")
+
+
+def band_noise(random, samples, low, high):
+    sections = signal.butter(2, (low, high), "bandpass", fs=RATE, output="sos")
+    return unit(signal.sosfilt(sections, random.normal(size=samples)))
+
+
+def unit(sound):
+    return sound / np.sqrt(np.mean(sound**2))
+
+
+def fade(sound):
+    return sound * signal.windows.tukey(len(sound), 0.4)
+
+
+def silence(random, longest):
+    return np.zeros(int(RATE * random.uniform(0.1, 1) * longest))
+
+
+def word(name, size, random):
+    """A buzz through moving formants. A smaller speaker has higher ones, and a higher pitch."""
+    hiss, first, last = WORDS[name]
+    samples = int(RATE * random.uniform(0.25, 0.4))
+    pitch = 150 / size**4 * random.uniform(0.9, 1.1) * np.linspace(1.1, 0.85, samples)
+    formants = np.linspace(first, last, samples) / size * random.normal(1, 0.03, 3)
+    phase, vowel = 2 * np.pi * np.cumsum(pitch) / RATE, np.zeros(samples)
+    for harmonic in range(1, int(4500 / pitch[0])):
+        ratio = (harmonic * pitch)[:, None] / formants
+        resonance = np.prod((1 - ratio**2) ** 2 + (ratio * 110 / formants) ** 2, axis=1) ** -0.5
+        vowel += resonance / harmonic * np.sin(harmonic * phase)
+    onset = [0.25 * fade(band_noise(random, RATE // 8, *np.divide(hiss, size)))] if hiss else []
+    return np.concatenate([silence(random, 0.5), *onset, fade(unit(vowel)), silence(random, 0.5)])
+
+
+def call(name, size, random):
+    first, last, seconds, overtone = CALLS[name]
+    parts = [silence(random, 0.8)]
+    for _ in range(random.integers(2, 5)):
+        pitch = np.linspace(first, last, int(RATE * seconds)) / size * random.normal(1, 0.03)
+        phase = 2 * np.pi * np.cumsum(pitch) / RATE
+        parts += [fade(unit(np.sin(phase) + overtone * np.sin(2 * phase))), silence(random, 0.5)]
+    return np.concatenate(parts)
+
+
+def machine(name, size, random):
+    """A motor's hum and rush, and what its fault adds."""
+    time = np.arange(RATE) / RATE
+    turns = 48 / size * random.uniform(0.97, 1.03) * time
+    hum = sum(random.uniform(0.3, 1) / k * np.sin(2 * np.pi * k * turns) for k in range(1, 12))
+    sound = unit(hum) + 0.3 * band_noise(random, RATE, 100, 1500 / size)
+    if name == "bearing":
+        sound += 0.1 * np.sin(2 * np.pi * 41 * turns + 3 * np.sin(2 * np.pi * turns))
+    elif name == "leak":
+        sound += 0.2 * band_noise(random, RATE, 2800 / size, 6000)
+    elif name == "loose":
+        sound += 1.5 * np.exp(-5 * (turns / 2 % 1)) * band_noise(random, RATE, 600, 1000 / size)
+    return sound
+
+
+KINDS = {"words": (word, WORDS), "birds": (call, CALLS), "machines": (machine, FAULTS)}
+
+
+def write_recordings(folder, kind="words", rate=16_000, channels=1, sources=8, takes=4, seed=0):
+    make, classes = KINDS[kind]
+    for number, source in enumerate(SOURCES[:sources]):
+        random = np.random.default_rng([seed, number])
+        size = random.uniform(0.9, 1.1)
+        level, background = 10 ** (random.uniform((-50, -35), (-20, -20)) / 20)
+        for name in classes:
+            Path(folder, name).mkdir(parents=True, exist_ok=True)
+            for take in range(1, takes + 1):
+                sound = make(name, size, random)
+                room = signal.lfilter([1], [1, -0.95], random.normal(size=(channels, len(sound))))
+                heard = signal.resample_poly(sound + background * unit(room), rate, RATE, axis=1)
+                path = Path(folder, name, f"{source}_{take}.wav")
+                soundfile.write(path, np.clip(level * heard.T, -1, 1), rate, "PCM_16")
+    return sources * len(classes) * takes
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path, help="a new or empty folder")
+    parser.add_argument("--kind", choices=KINDS, default="words")
+    parser.add_argument("--rate", type=int, default=16_000, help="in Hz (default 16000)")
+    parser.add_argument("--channels", type=int, choices=range(1, 9), default=1)
+    parser.add_argument("--sources", type=int, choices=range(1, len(SOURCES) + 1), default=8)
+    parser.add_argument("--takes", type=int, default=4, help="of each class from each source")
+    parser.add_argument("--seed", type=int, default=0, help="another gives other voices")
+    options = parser.parse_args()
+    if not 1000 <= options.rate <= 192_000 or options.takes < 1 or options.seed < 0:
+        parser.error("give a rate of 1000 to 192000, one take or more, and a seed of 0 or more")
+    if options.folder.is_file() or any(options.folder.glob("*")):
+        parser.error(f"{options.folder} is in use; name a new folder")
+    print(f"Wrote {write_recordings(**vars(options))} clips in {options.folder}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""Split the rows of a table or an array into training and test rows."""
+
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+
+from software_ref.arrays import Integers, Names
+from software_ref.data import splits
+from software_ref.data.file_names import sources_in_names
+from software_ref.data.spectra import Spectra, check_classes
+
+_PARTS = 8  # so that the training rows still make several folds
+_TELLING_BINS = 8  # with fewer, two rows may be equal by chance
+
+
+def split_rows(
+    data: Spectra,
+    seed: int = 0,
+    *,
+    speakers: Names | None = None,
+    files: Names | None = None,
+    folds: Names | None = None,
+    split: Names | None = None,
+) -> Spectra:
+    """`data` with the split that these columns state, or with one drawn by the widest of them."""
+    check_classes(data.classes)
+    given = {"fold": folds, "speaker": speakers}
+    if files is not None:
+        names, first, file = np.unique(files, return_index=True, return_inverse=True)
+        one_label_each = np.array_equal(data.labels[first][file], data.labels)
+        classes = data.labels[first].tolist() if one_label_each else [""] * len(names)
+        sources = np.array(sources_in_names(names.tolist(), classes))
+        given |= {"name": sources[file], "recording": files}
+        data = replace(data, clips=file if one_label_each else None)
+    groupings = {unit: groups for unit, groups in given.items() if groups is not None}
+    parts = _parts(data)
+    finest = next(
+        (each for each in (speakers, files, folds) if each is not None), parts.astype(str)
+    )
+    if (stated := splits.stated_split(split, speakers)) is not None:
+        notes = () if speakers is None else splits.overlap_notes(speakers, stated)
+        return replace(data, speakers=finest, is_test=stated, notes=notes)
+    if draw := splits.draw_by_widest(data.labels, groupings, seed):
+        named = finest if draw.unit == "fold" else draw.groups
+        data = replace(data, speakers=named, is_test=draw.is_test)
+        return replace(data, split_seed=seed, split_by=draw.unit, notes=draw.notes)
+
+    quarter = int(np.random.default_rng(seed).integers(4))
+    _, label, counts = np.unique(data.labels, return_inverse=True, return_counts=True)
+    is_test = (parts * 4 // _PARTS == quarter) & (counts[label] >= 4)
+    note = (
+        f"The data states no split, and too few speakers or recordings to draw one by; seed {seed} "
+        f"held out the {('first', 'second', 'third', 'last')[quarter]} quarter of each class's "
+        f"rows ({is_test.sum()} of {len(data)}). If rows of one recording are scattered through "
+        "the data, scores will run high: add a speaker or a file column."
+    )
+    data = replace(data, speakers=parts.astype(str), is_test=is_test)
+    return replace(data, split_seed=seed, split_by="position", notes=(note,))
+
+
+def _parts(data: Spectra) -> Integers:
+    """Runs of each class's rows. Neighbours are likely to be of one recording, and copies are."""
+    _, label, counts = np.unique(data.labels, return_inverse=True, return_counts=True)
+    rank = np.argsort(np.argsort(label, kind="stable")) - (counts.cumsum() - counts)[label]
+    parts = rank * _PARTS // counts[label]
+    # A row that is a clip's goes where the clip's first does.
+    if data.clips is not None:
+        parts = parts[np.unique(data.clips, return_index=True)[1]][data.clips]
+    elif data.front_end.bins >= _TELLING_BINS:
+        first: dict[bytes, int] = {}
+        digests = (hashlib.sha1(row.tobytes()).digest() for row in data.values)
+        parts = parts[[first.setdefault(digest, row) for row, digest in enumerate(digests)]]
+    return np.asarray(parts, np.int64)
