@@ -116,7 +116,7 @@ def check_size(path: Path, max_bytes: int) -> None:
 
 def checked_name(text: str) -> str:
     """A class or a speaker. macOS spells accents apart from their letters, and others do not."""
-    name = unicodedata.normalize("NFC", text.strip())
+    name = unicodedata.normalize("NFC", text.strip().replace("\N{NO-BREAK SPACE}", " "))
     if len(name) > MAX_NAME_LENGTH or re.search("[\0\ud800-\udfff]", name):
         raise InputError(
             f"the name {name[:40]!r} is not UTF-8 text of at most {MAX_NAME_LENGTH} characters; "

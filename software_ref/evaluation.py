@@ -1,5 +1,6 @@
 """Score a model on labelled spectra."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -7,12 +8,13 @@ import numpy as np
 
 from software_ref.arrays import Floats, Integers
 from software_ref.coding import GAIN_HEADROOM
-from software_ref.data.spectra import Spectra, Split, class_indices
+from software_ref.data.spectra import Spectra, Split, class_indices, listed
 from software_ref.errors import InputError
 from software_ref.model_file import QuantileModel
 from software_ref.scores import Scores, score
 
 GAIN_DRAWS = 20
+_BATCH_VALUES = 2**17  # a batch of frames that stays in cache
 
 
 @dataclass(frozen=True)
@@ -26,25 +28,29 @@ def evaluate(model: QuantileModel, data: Spectra, split: Split = "test") -> Eval
     """Score the rows of `split` that belong to the model's classes, and their clips if any."""
     model.front_end.check_source(data.front_end)
     names = data.resolve_classes(model.classes)
-    rows = data.subset(split, names)
+    rows = np.flatnonzero(data.chosen(split, names))
     if not len(rows):
-        raise InputError(f"the {split} split has no rows of {', '.join(names)}; try --split all")
-    truth = class_indices(rows.labels, names)
-    training = data.chosen("train", names)
+        raise InputError(f"the {split} split has no rows of {listed(names)}; try --split all")
+    truth, training = class_indices(data.labels[rows], names), data.chosen("train", names)
+    answers, integer_answers = np.empty((2, len(rows)), np.int64)
+    for batch in _batches(len(rows), data.front_end.bins):
+        values = data.values[rows[batch]]
+        answers[batch] = class_indices(model.predict(values), model.classes)
+        integer_answers[batch] = model.integer_class(model.encode(values))
     scores = score(
         model.classes,
         truth,
-        class_indices(model.predict(rows.values), model.classes),
+        answers,
         training=class_indices(data.labels[training], names),
-        clips=rows.clips,
+        clips=None if data.clips is None else data.clips[rows],
         training_clips=None if data.clips is None else data.clips[training],
     )
-    integer_errors = int(np.sum(model.integer_class(model.encode(rows.values)) != truth))
+    integer_errors = int(np.sum(integer_answers != truth))
     return Evaluation(
         **vars(scores),
         integer_errors=integer_errors,
         integer_accuracy=1 - integer_errors / len(rows),
-        accuracy_under_gain=accuracy_under_gain(model, rows.values, truth),
+        accuracy_under_gain=accuracy_under_gain(model, data.values[rows], truth),
     )
 
 
@@ -52,8 +58,29 @@ def accuracy_under_gain(
     model: QuantileModel, values: Floats, truth: Integers, seed: int = 0
 ) -> float:
     gains = np.random.default_rng(seed).uniform(-1, 1, (GAIN_DRAWS, len(values), 1)) * GAIN_HEADROOM
-    louder = (values + gain * model.front_end.gain_response for gain in gains)
-    return float(np.mean([model.integer_class(model.coding.encode(x)) == truth for x in louder]))
+    response, right = model.front_end.gain_response, 0
+    for batch in _batches(*values.shape):
+        for gain in gains[:, batch]:
+            codes = model.coding.encode(values[batch] + gain * response)
+            right += int(np.sum(model.integer_class(codes) == truth[batch]))
+    return right / gains.size
+
+
+def other_data_notes(model: QuantileModel, data: Spectra) -> tuple[str, ...]:
+    """A drawn split is the one of training only while the data stays as it was."""
+    frames = int(data.chosen("train", data.resolve_classes(model.classes)).sum())
+    if data.split_seed is None or model.training is None or model.training.frames == frames:
+        return ()
+    return (
+        f"The model learnt from {model.training.frames} frames, and this split leaves {frames} for "
+        "training, so it is not the split of then. If the model has never seen this data, score "
+        "it all with --split all; if the data has changed, train again.",
+    )
+
+
+def _batches(frames: int, bins: int) -> Iterator[slice]:
+    size = max(256, _BATCH_VALUES // bins)
+    return (slice(start, start + size) for start in range(0, frames, size))
 
 
 class Discriminant(Protocol):

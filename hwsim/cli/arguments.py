@@ -1,5 +1,6 @@
 """Arguments that several commands take."""
 
+import csv
 from typing import Annotated
 
 import typer
@@ -13,3 +14,8 @@ DATA_HELP = (
 
 ModelSource = Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
 DataSource = Annotated[str, typer.Argument(metavar="DATA", help=DATA_HELP)]
+
+
+def class_names(listed: str | None) -> list[str] | None:
+    """`--classes` is a row of CSV, so that a name with a comma can be quoted."""
+    return None if listed is None else next(csv.reader([listed.replace("\n", " ")]), [""])

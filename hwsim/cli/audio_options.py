@@ -13,7 +13,12 @@ FrontEndName = Annotated[
         "--front-end", case_sensitive=False, help="Features of audio. [default: log-periodogram]"
     ),
 ]
-Rate = Annotated[int | None, typer.Option(help="Resample audio to this, in Hz. [default: 16000]")]
+Rate = Annotated[
+    int | None,
+    typer.Option(
+        help="Resample audio to this, in Hz. [default: 16000; in training, to suit the data]"
+    ),
+]
 Hop = Annotated[
     int | None, typer.Option(help="Samples from frame to frame. [default: the front end's]")
 ]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gen.command_line import report
-from hwsim.cli.terminal import split_note
+from hwsim.cli.terminal import split_facts, split_note
 from software_ref.data import Spectra
 from software_ref.evaluation import separation
 from software_ref.linear import LinearDiscriminant
@@ -32,7 +32,7 @@ def report_linear(
             "real_train_errors": real.errors,
             "fisher": real.fisher if real.fisher < float("inf") else None,
             "search_seconds": seconds,
-            "split_seed": spectra.split_seed,
+            **split_facts(spectra),
         },
         f"{split_note(spectra)}{network}\n{found.errors} errors in {found.frames} training frames. "
         f"Before rounding: {real.errors} errors, Fisher criterion {real.fisher:.5g}.\n"

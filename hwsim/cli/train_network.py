@@ -4,11 +4,25 @@ import time
 from pathlib import Path
 
 from gen.command_line import report
-from hwsim.cli.terminal import progress_bar, split_note
+from hwsim import programs
+from hwsim.cli.terminal import progress_bar, split_facts, split_note
 from hwsim.training import train_for_cells
 from software_ref.data import Spectra
+from software_ref.errors import InputError
 from software_ref.model_file import save_model
+from software_ref.network.search.front import MAX_CLASSES
 from software_ref.outputs import check_writable
+
+
+def check_network_request(classes: list[str]) -> None:
+    """What can be refused before hours of sound are read."""
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"{len(classes)} classes are over the limit of {MAX_CLASSES} for a network; choose "
+            "some with --classes"
+        )
+    programs.YOSYS.require()
+    programs.NEXTPNR.require()
 
 
 def train_network(
@@ -58,7 +72,7 @@ def train_network(
             "train_errors": found.errors,
             "validation_accuracy": found.validation_accuracy,
             "search_seconds": seconds,
-            "split_seed": spectra.split_seed,
+            **split_facts(spectra),
         },
         f"{split_note(spectra)}{network}\nIts stream core takes {found.cells} cells. "
         f"{found.errors} errors in {found.frames} training frames; {found.validation_accuracy:.1%} "

@@ -53,7 +53,8 @@ def segments_of(
     rows: Iterable[LabelRow], recording: Recording, per_second: int = 1
 ) -> list[Segment]:
     """A row that is given twice counts once."""
-    return sorted({_segment(row, per_second, recording) for row in rows if row.label.strip()})
+    segments = {_segment(row, per_second, recording) for row in rows}
+    return sorted(segment for segment in segments if segment.label)
 
 
 def _read_text(path: Path) -> str:
@@ -75,7 +76,7 @@ def _segment(row: LabelRow, per_second: int, recording: Recording) -> Segment:
             f"{where} runs from {times[0]!r} to {times[1]!r}; give a start, an end that is not "
             "before it, and a label"
         )
-    if end > recording.seconds + _ROUNDING_SECONDS:
+    if label.strip() and end > recording.seconds + _ROUNDING_SECONDS:
         raise InputError(
             f"the labels run past the audio: {where} ends at {end:.3f} s, and "
             f"{recording.path.name} lasts {recording.seconds:.3f} s; check that the two belong "
@@ -108,7 +109,9 @@ def _table_rows(path: Path, may_be_audacity: bool) -> Iterator[LabelRow]:
     names = [header.column(column) or "" for column in _COLUMNS]
     for where, cells in header.rows(MAX_LABEL_BYTES):
         start, end, label = (cells[name] for name in names)
-        if (start or end) and not label:
+        if not (start or end or label):
+            continue
+        if not label:
             raise InputError(f"{where} has no label; fill it in or remove the row")
         yield LabelRow(where, start, end, cell_text(label))
 

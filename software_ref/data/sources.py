@@ -67,8 +67,7 @@ def load_data(
         return data if classes is None else data.subset("all", classes)
     if isinstance(front_end, Table):
         raise no_recipe(source)
-    if hertz_per_bin is not None:
-        raise InputError(f"--hertz-per-bin is for tables, and {source} is audio; leave it out")
+    check_no_spacing(source, hertz_per_bin)
     from software_ref.data.labelled_frames import labelled_frames
     from software_ref.data.rates import suitable_rate
 
@@ -137,6 +136,11 @@ def load_frames(path: Path, front_end: FrontEnd) -> Floats:
             values, source = frames_from_table(read_table(path, labelled=False))
         front_end.check_source(source)
     return values
+
+
+def check_no_spacing(source: str | Path, hertz_per_bin: float | None) -> None:
+    if hertz_per_bin is not None:
+        raise InputError(f"--hertz-per-bin is for tables, and {source} is audio; leave it out")
 
 
 def no_recipe(source: str | Path) -> InputError:

@@ -1,6 +1,5 @@
 """Labelled frames with their speakers and their split."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from software_ref.arrays import Flags, Floats, Integers, Names
+from software_ref.delimited import checked_name
 from software_ref.errors import InputError
 from software_ref.front_end import FrontEnd, Table
 
@@ -117,7 +117,7 @@ def resolve_classes(classes: list[str], wanted: Sequence[str] | None) -> list[st
     spelling = {name.casefold(): name for name in classes}
     names = []
     for name in wanted:
-        typed = unicodedata.normalize("NFC", name.strip())
+        typed = checked_name(name)
         found = name if name in classes else spelling.get(typed.casefold())
         if found is None:
             raise InputError(

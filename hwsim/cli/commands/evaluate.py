@@ -1,5 +1,6 @@
 """`hwsim evaluate`."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from gen.command_line import Bits, Json, report
 from hwsim.cli.arguments import DataSource, ModelSource
 from hwsim.cli.audio_options import Centres, Dialect, Sentences, Sex, check_tables_take_none
-from hwsim.cli.terminal import progress_bar, split_note
+from hwsim.cli.terminal import progress_bar, split_facts, split_note
 
 
 def evaluate(
@@ -47,6 +48,10 @@ def evaluate(
             centres=centres,
             progress=progress,
         )
+    if split != "all":
+        spectra = replace(
+            spectra, notes=spectra.notes + evaluation.other_data_notes(model, spectra)
+        )
     result = evaluation.evaluate(model, spectra, split)
     hardware = (
         f"  At {model.coding.bits} bits, as in hardware: {result.integer_errors} errors, "
@@ -55,7 +60,7 @@ def evaluate(
     )
     report(
         as_json,
-        result.facts() | {"split": split, "split_seed": spectra.split_seed},
+        result.facts() | {"split": split, **split_facts(spectra)},
         f"{split_note(spectra) if split != 'all' else ''}{model}\n"
         + score_text(result, split, hardware),
     )

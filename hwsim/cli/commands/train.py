@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from gen.command_line import BUILD, Json, report
-from hwsim.cli.arguments import DataSource
+from hwsim.cli.arguments import DataSource, class_names
 from hwsim.cli.audio_options import (
     Centres,
     Dialect,
@@ -19,20 +19,22 @@ from hwsim.cli.audio_options import (
     check_output,
     check_tables_take_none,
 )
-from hwsim.cli.terminal import progress_bar, split_note
+from hwsim.cli.terminal import progress_bar, split_facts, split_note
 from software_ref.errors import InputError
 
 
 def train(
     data: DataSource,
     model: Annotated[
-        Literal["z", "b", "network", "monotone-owa", "owa", "ordered-lda", "balanced-lda", "lda"],
+        Literal["z", "b", "network", "monotone-owa", "owa", "ordered-lda", "balanced-lda", "lda"]
+        | None,
         typer.Option(
             case_sensitive=False,
             help="z and b are pairs of neurons, with a threshold of 0 or a fitted one; "
-            "a network has as many as --cells allows; the rest weight two ranges of bins.",
+            "a network has as many as --cells allows; the rest weight two ranges of bins. "
+            "[default: b for two classes, network for more]",
         ),
-    ] = "b",
+    ] = None,
     classes: Annotated[
         str | None, typer.Option(help="Class names, with commas. [default: all in the data]")
     ] = None,
@@ -72,33 +74,45 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a pair by exact search, a network for a budget, or weights on two ranges."""
+    from hwsim.cli.training_data import read_recordings, usual_model
     from software_ref.catalogue import default_name
     from software_ref.data import TimitFilter, load_data
-    from software_ref.data.sources import is_audio_source
+    from software_ref.data.labelled_frames import labelled_frames
+    from software_ref.data.sources import check_no_spacing, is_audio_source
+    from software_ref.data.spectra import resolve_classes
     from software_ref.front_end import named_front_end
     from software_ref.model_file import save_model
     from software_ref.quantile import train_pair
+    from software_ref.search_options import check_search_options
 
-    if model in ("z", "b", "network") and (ranges, max_weight) != (None, None):
+    if model in (None, "z", "b", "network") and (ranges, max_weight) != (None, None):
         raise InputError("--ranges and --max-weight are for the OWA and LDA models; add --model")
-    audio = is_audio_source(data)
-    if not audio:
+    check_search_options(max_len, jobs)
+    only = TimitFilter(dialect, sex, sentences)
+    if audio := is_audio_source(data):
+        check_no_spacing(data, hertz_per_bin)
+        utterances, rate = read_recordings(data, seed, only, rate)
+    else:
         check_tables_take_none(data, front_end=kind, rate=rate, hop=hop, centres=centres)
-    wanted = None if classes is None else classes.split(",")
-    with progress_bar("Reading") as progress:
-        spectra = load_data(
-            data,
-            seed=seed,
-            hertz_per_bin=hertz_per_bin,
-            only=TimitFilter(dialect, sex, sentences),
-            front_end=named_front_end(kind, rate, hop) if audio else None,
-            classes=wanted if audio else None,
-            centres=centres,
-            progress=progress,
-        )
-    names = spectra.resolve_classes(wanted)
+        with progress_bar("Reading"):
+            spectra = load_data(data, seed=seed, hertz_per_bin=hertz_per_bin, only=only)
+    names = resolve_classes((utterances if audio else spectra).classes, class_names(classes))
+    model = model or usual_model(names, data)
     output = output or BUILD / f"{default_name(names)}.json"
     check_output(output, data)
+    if model == "network":
+        from hwsim.cli.train_network import check_network_request
+
+        check_network_request(names)
+    if audio:
+        with progress_bar("Reading") as progress:
+            spectra = labelled_frames(
+                utterances,
+                named_front_end(kind, rate, hop),
+                classes=names,
+                centres=centres,
+                progress=progress,
+            )
     if model == "network":
         from hwsim.cli.train_network import train_network
 
@@ -157,7 +171,7 @@ def train(
             "train_errors": found.errors,
             "fisher": found.fisher,
             "search_seconds": seconds,
-            "split_seed": spectra.split_seed,
+            **split_facts(spectra),
         },
         f"{split_note(spectra)}{pair}\n{found.errors} errors in {found.frames} training frames, "
         f"Fisher criterion {fisher}, found in {seconds:.1f} s.\nWrote {output}",
