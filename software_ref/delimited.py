@@ -43,12 +43,13 @@ class Header:
             first = None
             for separator in (mark for mark in _SEPARATORS if any(mark in line for line in lines)):
                 for number, line in enumerate(lines, 1):
-                    names = [cell.strip().lower() for cell in _cells(line, separator)]
+                    names = _names(line, separator)
                     if not wanted(names):
                         continue
                     below = [row for row in lines[number:] if row.strip(separator + " \n")]
                     header = cls(path, number, separator, names, below)
-                    if not below or len(_cells(below[0], separator)) >= len(names):
+                    after = _names(below[0], separator) if below else names
+                    if len(after) == len(names) or (len(after) > len(names) and not wanted(after)):
                         return header
                     first = first or header
         return first
@@ -90,10 +91,11 @@ def _plain(name: str) -> str:
     return re.sub(r"\((s|sec|seconds)\)|[ _.-]", "", name)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if '"' not in line:  # the reader refuses a long line that this separator does not cut
-        return line.split() if separator == " " else line.split(separator)
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+def _names(line: str, separator: str) -> list[str]:
+    cells = line.split(None if separator == " " else separator)
+    if '"' in line:  # else spare the reader a long line that this separator does not cut
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip().lower() for cell in cells]
 
 
 @contextmanager

@@ -1,13 +1,14 @@
 """`hwsim train --model network`."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from gen.command_line import report
 from hwsim import programs
 from hwsim.cli.terminal import progress_bar, split_facts, split_note
 from hwsim.training import train_for_cells
-from software_ref.data import Spectra
+from software_ref.data import Spectra, teaching
 from software_ref.errors import InputError
 from software_ref.model_file import save_model
 from software_ref.network.search.front import MAX_CLASSES
@@ -36,13 +37,17 @@ def train_network(
     output: Path,
     front_folder: Path | None,
     as_json: bool,
+    any_level: bool = False,
 ) -> None:
+    """`any_level` is for recordings, whose level nobody has controlled."""
+    if any_level and bits is None and cells is None:
+        bits = teaching.BITS
     if front_folder:
         check_writable(front_folder / "front.csv")
     started = time.perf_counter()
     with progress_bar("Searching") as progress:
         network, front = train_for_cells(
-            spectra,
+            teaching.teaching_frames(spectra, seed) if any_level else spectra,
             classes,
             cells,
             max_len=max_len,
@@ -51,6 +56,9 @@ def train_network(
             seed=seed,
             progress=progress,
         )
+        if any_level:
+            front = replace(front, data=spectra)  # so that the errors on record are of real frames
+            network = front.best_within(cells)
     seconds = time.perf_counter() - started
     save_model(network, output)
     if front_folder:

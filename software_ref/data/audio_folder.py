@@ -58,6 +58,8 @@ def _entries(source: Path) -> tuple[list[Entry], tuple[str, ...]]:
     listing.check()
     if not (headers := tables_in(listing)):
         entries, notes = entries_by_layout(listing)
+        if unused := [path.name for path in listing.tables if path.suffix.lower() != ".txt"]:
+            notes += (f"Not using {unused[0]}: a table of clips has the columns file and label.",)
         return entries, listing.notes + notes
     entries = entries_in_tables(headers, listing)
     note = f"Labels are from {' and '.join(str(header.path) for header in headers)}"

@@ -21,7 +21,8 @@ def split_recordings(entries: list[Entry], items: list[Utterance], seed: int) ->
     names = [entry.name for entry in entries]
     classes = [item.segments[0].label if item.is_clip else "" for item in items]
     sources = sources_in_names(names, classes)
-    speakers = [item.speaker or source for item, source in zip(items, sources, strict=True)]
+    spelt = [item.speaker or source for item, source in zip(items, sources, strict=True)]
+    speakers = splits.one_spelling(np.array(spelt)).tolist()
     originals = _originals(items)
     unstated = [entry.audio for entry in entries if entry.is_test is None]
     if not unstated:

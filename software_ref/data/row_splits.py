@@ -11,6 +11,7 @@ from software_ref.data.file_names import sources_in_names
 from software_ref.data.spectra import Spectra, check_classes
 
 _PARTS = 8  # so that the training rows still make several folds
+_NO_PART = -1  # of a class with too few rows to spare one
 _TELLING_BINS = 8  # with fewer, two rows may be equal by chance
 
 
@@ -25,6 +26,7 @@ def split_rows(
 ) -> Spectra:
     """`data` with the split that these columns state, or with one drawn by the widest of them."""
     check_classes(data.classes)
+    speakers = None if speakers is None else splits.one_spelling(speakers)
     given = {"fold": folds, "speaker": speakers}
     if files is not None:
         names, first, file = np.unique(files, return_index=True, return_inverse=True)
@@ -34,10 +36,9 @@ def split_rows(
         given |= {"name": sources[file], "recording": files}
         data = replace(data, clips=file if one_label_each else None)
     groupings = {unit: groups for unit, groups in given.items() if groups is not None}
-    parts = _parts(data)
-    finest = next(
-        (each for each in (speakers, files, folds) if each is not None), parts.astype(str)
-    )
+    finest = next((each for each in (speakers, files, folds) if each is not None), None)
+    if finest is None:
+        finest = _parts(data).astype(str)
     if (stated := splits.stated_split(split, speakers)) is not None:
         notes = () if speakers is None else splits.overlap_notes(speakers, stated)
         return replace(data, speakers=finest, is_test=stated, notes=notes)
@@ -47,8 +48,8 @@ def split_rows(
         return replace(data, split_seed=seed, split_by=draw.unit, notes=draw.notes)
 
     quarter = int(np.random.default_rng(seed).integers(4))
-    _, label, counts = np.unique(data.labels, return_inverse=True, return_counts=True)
-    is_test = (parts * 4 // _PARTS == quarter) & (counts[label] >= 4)
+    parts = _parts(data) if groupings else finest.astype(np.int64)
+    is_test = parts * 4 // _PARTS == quarter
     note = (
         f"The data states no split, and too few speakers or recordings to draw one by; seed {seed} "
         f"held out the {('first', 'second', 'third', 'last')[quarter]} quarter of each class's "
@@ -60,15 +61,17 @@ def split_rows(
 
 
 def _parts(data: Spectra) -> Integers:
-    """Runs of each class's rows. Neighbours are likely to be of one recording, and copies are."""
-    _, label, counts = np.unique(data.labels, return_inverse=True, return_counts=True)
-    rank = np.argsort(np.argsort(label, kind="stable")) - (counts.cumsum() - counts)[label]
-    parts = rank * _PARTS // counts[label]
-    # A row that is a clip's goes where the clip's first does.
-    if data.clips is not None:
-        parts = parts[np.unique(data.clips, return_index=True)[1]][data.clips]
-    elif data.front_end.bins >= _TELLING_BINS:
-        first: dict[bytes, int] = {}
+    """Runs of each class's rows, since neighbours are likely to be of one recording.
+
+    The rows of a clip count as one, and so do a row and its copies.
+    """
+    units = np.arange(len(data)) if data.clips is None else data.clips
+    if data.clips is None and data.front_end.bins >= _TELLING_BINS:
+        seen: dict[bytes, int] = {}
         digests = (hashlib.sha1(row.tobytes()).digest() for row in data.values)
-        parts = parts[[first.setdefault(digest, row) for row, digest in enumerate(digests)]]
-    return np.asarray(parts, np.int64)
+        units = np.array([seen.setdefault(digest, row) for row, digest in enumerate(digests)])
+    _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+    _, label, counts = np.unique(data.labels[first], return_inverse=True, return_counts=True)
+    rank = np.argsort(np.argsort(label, kind="stable")) - (counts.cumsum() - counts)[label]
+    parts: Integers = np.where(counts[label] < 4, _NO_PART, rank * _PARTS // counts[label])[unit]
+    return parts

@@ -59,6 +59,13 @@ def stated_split(split: Names | None, speakers: Names | None) -> Flags | None:
     return np.array([IS_TEST[prefix[1].lower()] for prefix in prefixes if prefix])
 
 
+def one_spelling(speakers: Names) -> Names:
+    """Ann and ann are one speaker."""
+    names, index = np.unique(speakers, return_inverse=True)
+    first: dict[str, str] = {}
+    return np.array([first.setdefault(name.casefold(), name) for name in names.tolist()])[index]
+
+
 def overlap_notes(speakers: Names, is_test: Flags) -> tuple[str, ...]:
     both = np.intersect1d(speakers[is_test], speakers[~is_test]).tolist()
     note = (

@@ -116,7 +116,10 @@ def train(
     if model == "network":
         from hwsim.cli.train_network import train_network
 
-        train_network(spectra, names, cells, max_len, bits, jobs, seed, output, front, as_json)
+        any_level = audio and not utterances.items[0].sentence  # TIMIT's level is controlled
+        train_network(
+            spectra, names, cells, max_len, bits, jobs, seed, output, front, as_json, any_level
+        )
         return
     if cells is not None or front is not None:
         raise InputError("--cells and --front are for networks; add --model network")
