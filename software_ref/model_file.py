@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import msgspec
 import numpy as np
 
+from software_ref.conceptor.model import ConceptorModel
 from software_ref.errors import InputError
 from software_ref.network import Network
 from software_ref.outputs import write_file
@@ -13,7 +14,7 @@ from software_ref.quantile.pair import QuantilePair
 from software_ref.record import Record
 
 QuantileModel: TypeAlias = QuantilePair | Network  # those that decide from one frame
-Model: TypeAlias = QuantileModel
+Model: TypeAlias = QuantileModel | ConceptorModel
 
 FORMAT = "hwsim-model"
 VERSION = 1

@@ -7,10 +7,10 @@ import numpy as np
 
 from software_ref.arrays import Floats, Integers
 from software_ref.audio.features import stream_features
+from software_ref.conceptor.model import SNIPPET_FRAMES as SNIPPET_FRAMES
 from software_ref.data.audio_folder import Utterance
 from software_ref.front_end import AudioFrontEnd
 
-SNIPPET_FRAMES = 5
 UNLABELLED = -1
 
 

@@ -29,7 +29,7 @@ def models(
     else:
         shipped = {name: catalogue.load_model(name) for name in catalogue.SHIPPED}
     facts = [
-        {"name": name, "classes": model.classes, "formula": model.formula}
+        {"name": name, "classes": model.classes, "formula": getattr(model, "formula", None)}
         for name, model in shipped.items()
     ]
     rows = [(name, model.headline) for name, model in shipped.items()]

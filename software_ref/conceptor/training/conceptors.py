@@ -1,0 +1,101 @@
+"""From moments to evidence: a shared projection, and a centred conceptor for each state."""
+
+import numpy as np
+
+from software_ref.arrays import Floats
+from software_ref.conceptor.algebra import weights_at
+from software_ref.conceptor.recogniser import Encoder, Evidence, Layer
+from software_ref.conceptor.training.encoders import signed_alike
+from software_ref.conceptor.training.moments import Moments
+from software_ref.stored_array import StoredArray
+
+EVIDENCE_WEIGHT = 0.4  # neighbouring vectors share most of their frames, so each counts for less
+_INPUT_RIDGE, _STATE_RIDGE = 0.01, 0.1
+_RARE_STATE_POWER = 0.7  # under 1, so that the projection does not serve common states alone
+_POOLED_FRAMES = 250  # a conceptor is shrunk as if it had also seen so many of everyone's
+_IMPOSSIBLE = -1e4
+
+
+def discriminant_projection(moments: Moments, encoder: Encoder, dimensions: int) -> Layer:
+    """The directions that part the states best, best first. A state's deviation on each is 1."""
+    ridge = np.full(encoder.width, _STATE_RIDGE)
+    ridge[: len(encoder.input_taps) * encoder.channels] = _INPUT_RIDGE
+    within = moments.scatter[0] / moments.counts.sum() + np.diag(ridge)
+    shares = moments.counts**_RARE_STATE_POWER
+    shares /= shares.sum()
+    centre = shares @ moments.means
+    apart = moments.means - centre
+    # With few states, the ramp settles which directions make up the number.
+    between = (apart.T * shares) @ apart + np.diag(np.linspace(1e-5, 0, encoder.width))
+    whitening = np.linalg.inv(np.linalg.cholesky(within))
+    axes = np.linalg.eigh(whitening @ between @ whitening.T)[1][:, : -dimensions - 1 : -1]
+    weights = signed_alike(whitening.T @ axes).T
+    return Layer.real(weights, -weights @ centre)
+
+
+def fit_evidence(
+    projection: Layer,
+    moments: Moments,
+    *,
+    copies: int,
+    states_per_class: int,
+    dimensions: int,
+    rank: int,
+    shared: bool,
+    priors: bool,
+) -> Evidence:
+    """`moments` are of projected vectors, each seen `copies` times. Only the first `dimensions`
+    are used, and with `shared` a class's states have one conceptor."""
+    counts, means = moments.counts / copies, moments.means[:, :dimensions]
+    scatter = moments.scatter[:, :dimensions, :dimensions] / copies
+    class_counts, class_scatter, class_sums = (
+        each.reshape(-1, states_per_class, *each.shape[1:]).sum(axis=1)
+        for each in (counts, scatter, means * counts[:, None])
+    )
+    class_means = class_sums / np.maximum(class_counts, 1e-9)[:, None]
+    owner = np.arange(len(counts)) // states_per_class
+    means = np.where(counts[:, None] > 0, means, class_means[owner])
+
+    # Shrinking R toward the pooled matrix, which is I here, is choosing a conceptor's aperture.
+    correlations = class_scatter / (class_counts + _POOLED_FRAMES)[:, None, None]
+    pooled_share = _POOLED_FRAMES / (class_counts + _POOLED_FRAMES)
+    origins, group = class_means, owner
+    if not shared:
+        weight = counts + _POOLED_FRAMES
+        correlations = (scatter + _POOLED_FRAMES * correlations[owner]) / weight[:, None, None]
+        pooled_share = _POOLED_FRAMES * pooled_share[owner] / weight
+        origins, group = means, np.arange(len(counts))
+    precisions, axes = _strongest_axes(correlations, pooled_share**-0.5, rank)
+
+    # −½ d'Pd + ½ log det P, with d = y − mean and P = α² (I − C), less the common −½ y'y.
+    signs = np.where(precisions < 1, 1, -1)
+    factors = axes * np.sqrt(np.abs(1 - precisions) / 2)[..., None]
+    shifts = np.einsum("srd,sd->sr", factors[group], means - origins[group])
+    signed = shifts * signs[group]
+    pull = 2 * np.einsum("sr,srd->sd", signed, factors[group])
+    constants = np.log(precisions).sum(axis=1)[group] / 2 - np.sum(means**2, axis=1) / 2
+    constants += np.sum(signed * shifts, axis=1) + np.sum(pull * origins[group], axis=1)
+    constants *= EVIDENCE_WEIGHT
+    if priors:
+        constants += np.log((counts + 0.5) / counts.sum())
+    constants[class_counts[owner] == 0] = _IMPOSSIBLE
+    factors *= EVIDENCE_WEIGHT**0.5
+    return Evidence(
+        Layer.real(projection.weights.values[:dimensions], projection.offsets.values[:dimensions]),
+        Layer.real(EVIDENCE_WEIGHT * (means - pull), constants),
+        Layer.real(
+            factors.reshape(-1, dimensions), -np.einsum("grd,gd->gr", factors, origins).ravel()
+        ),
+        StoredArray.of(signs, "int8"),
+    )
+
+
+def _strongest_axes(correlations: Floats, apertures: Floats, rank: int) -> tuple[Floats, Floats]:
+    """The eigenvalues and eigenvectors (rows) of each α² (I − C) that differ most from I's."""
+    energies, axes = np.linalg.eigh(correlations)
+    passed = np.array([weights_at(*each) for each in zip(energies, apertures, strict=True)])
+    precisions = apertures[:, None] ** 2 * (1 - passed)
+    divergence = 1 / precisions + np.log(precisions)
+    kept = np.argsort(-divergence, axis=1, kind="stable")[:, :rank]
+    rows = signed_alike(axes).transpose(0, 2, 1)
+    return np.take_along_axis(precisions, kept, 1), np.take_along_axis(rows, kept[..., None], 1)

@@ -1,0 +1,57 @@
+"""The encoder's constants: whitening of the frames, a drawn reservoir, and its bias conceptors."""
+
+import numpy as np
+
+from software_ref.arrays import Floats
+from software_ref.conceptor.algebra import weights_at
+from software_ref.conceptor.recogniser import Encoder, Layer
+from software_ref.conceptor.reservoir import draw_reservoir
+from software_ref.conceptor.training.examples import Examples
+from software_ref.conceptor.training.moments import Moments
+from software_ref.conceptor.training.settings import Layout
+
+_CHANNELS = 12
+_SMALLEST_DEVIATION = 0.05  # of a log power; a channel that varies less is not magnified further
+_RADIUS = 1.0
+_INPUT_DEVIATION, _BIAS_DEVIATION = 1.0, 0.5  # of what each adds to a neuron
+BIAS_APERTURE = 3.0
+
+
+def draw_encoder(examples: Examples, layout: Layout, seed: int) -> Encoder:
+    inputs = _whitening(examples)
+    reservoir = draw_reservoir(
+        layout.neurons,
+        inputs.outputs,
+        seed,
+        radius=_RADIUS if layout.context else 0,  # so that no earlier snippet is remembered
+        input_scale=_INPUT_DEVIATION / inputs.outputs**0.5,
+        bias_scale=_BIAS_DEVIATION,
+    )
+    weights = np.hstack([reservoir.inputs, reservoir.recurrent])
+    layer = Layer.real(weights, reservoir.bias)
+    return Encoder(inputs, layer, None, None, layout.input_taps, layout.state_taps)
+
+
+def bias_conceptors(energies: Floats, following: Floats) -> Floats:
+    """The thesis's probabilistic bias, on the diagonal: for each class, the OR of the conceptors
+    of the classes that follow it, each with its aperture scaled by its probability."""
+    return weights_at(following**2 @ energies, BIAS_APERTURE)
+
+
+def _whitening(examples: Examples) -> Layer:
+    """The frames' leading principal components, each with a deviation of 1."""
+    moments = Moments(1, examples.front_end.bins, pooled=True)
+    for piece in examples.pieces:
+        frames = examples.coding.limit(piece.frames).astype(np.float64)
+        moments.add(frames, np.zeros(len(frames), np.int64))
+    variances, axes = np.linalg.eigh(moments.scatter[0] / moments.counts[0])
+    leading = slice(None, None if len(axes) <= _CHANNELS + 4 else -_CHANNELS - 1, -1)
+    deviations = np.sqrt(np.maximum(variances[leading], _SMALLEST_DEVIATION**2))
+    weights = signed_alike(axes[:, leading]).T / deviations[:, None]
+    return Layer.real(weights, -weights @ moments.means[0])
+
+
+def signed_alike(axes: Floats) -> Floats:
+    """Eigenvectors (columns) whose signs do not depend on the library that found them."""
+    largest = np.take_along_axis(axes, np.abs(axes).argmax(axis=-2, keepdims=True), axis=-2)
+    return axes * np.sign(largest)

@@ -1,0 +1,141 @@
+"""Training frames in batches, each with its state, and heard as other voices at other levels."""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from software_ref.arrays import Floats, Integers
+from software_ref.coding import Coding
+from software_ref.conceptor.model import SNIPPET_MIDDLE
+from software_ref.conceptor.recogniser.layer import Values
+from software_ref.conceptor.tracks import UNLABELLED, Track
+from software_ref.conceptor.training.settings import Layout
+from software_ref.front_end import AudioFrontEnd
+
+_PIECE_FRAMES = 1024
+_BATCH_FRAMES = 2**14
+_EDGE_FRAMES = 3  # a segment's first and last states hold the passage from and to its neighbours
+_LEVEL_DEVIATION = 1.5  # in natural logarithms of power: 6.5 dB
+
+
+class Augmentation(StrEnum):
+    """From the most robust to the least."""
+
+    VOICES = "voices and levels"
+    LEVELS = "levels"
+    NONE = "none"
+
+    @property
+    def stretches(self) -> tuple[float, ...]:
+        """Of the frequency axis, in each further copy of the data."""
+        return {self.VOICES: (0.9, 1.11), self.LEVELS: (1.0, 1.0), self.NONE: ()}[self]
+
+
+class Piece(NamedTuple):
+    """A stretch of one recording, short enough to be batched with others."""
+
+    frames: Values
+    classes: Integers  # at each frame's middle, or UNLABELLED
+    since: Values  # frames since its segment began
+    until: Values  # and until it ends
+    inside: Values  # whether the snippet around it lies wholly in that segment
+    speaker: str
+
+    def states(self, layout: Layout) -> Integers:
+        """A class's states follow one another through each of its segments."""
+        length = self.since + self.until
+        edge = np.minimum(_EDGE_FRAMES, length / layout.states)
+        middle = 1 + (self.since - edge) / np.maximum(length - 2 * edge, 1e-3) * (layout.states - 2)
+        step = np.where(
+            self.until < edge, layout.states - 1, np.where(self.since < edge, 0, middle)
+        )
+        if layout.states < 3:
+            step = self.since / length * layout.states
+        states = self.classes * layout.states + np.minimum(step, layout.states - 1).astype(np.int64)
+        usable = (self.classes != UNLABELLED) & (self.inside | layout.context)
+        return np.where(usable, states, UNLABELLED)
+
+
+def cut_pieces(track: Track, front_end: AudioFrontEnd, classes: Sequence[str]) -> list[Piece]:
+    count = len(track.frames)
+    labels, inside = np.full(count, UNLABELLED, np.int32), np.zeros(count, bool)
+    since, until = np.ones((2, count), np.float32)
+    inside[SNIPPET_MIDDLE:][: len(track.labels)] = track.labels != UNLABELLED
+    index = {name: number for number, name in enumerate(classes)}
+    for segment in track.utterance.segments:
+        start, end = (
+            (time * front_end.rate - front_end.window_length / 2) / front_end.hop
+            for time in segment[:2]
+        )
+        if segment.label in index:
+            frames = np.arange(max(int(np.ceil(start)), 0), min(int(np.ceil(end)), count))
+            labels[frames], since[frames] = index[segment.label], frames - start
+            until[frames] = end - frames
+    parts = -(-count // _PIECE_FRAMES)
+    whole = (track.frames.astype(np.float32), labels, since, until, inside)
+    columns = (np.array_split(each, parts) for each in whole)
+    pieces = (Piece(*each, track.utterance.speaker) for each in zip(*columns, strict=True))  # type: ignore[call-arg]
+    return [piece for piece in pieces if np.any(piece.classes != UNLABELLED)]
+
+
+class Batch(NamedTuple):
+    """Both are time × pieces. Pieces are padded with their last frame."""
+
+    frames: Values
+    states: Integers  # of the frame that is judged at each time
+
+
+class Examples:
+    """Every pass over them gives the same batches."""
+
+    def __init__(
+        self,
+        pieces: Sequence[Piece],
+        front_end: AudioFrontEnd,
+        coding: Coding,
+        augmentation: Augmentation,
+        seed: int,
+    ) -> None:
+        self.pieces = sorted(pieces, key=lambda piece: -len(piece.frames))
+        self.front_end, self.coding, self.seed = front_end, coding, seed
+        self.stretches = [_stretching(front_end, factor) for factor in augmentation.stretches]
+
+    @property
+    def copies(self) -> int:
+        return 1 + len(self.stretches)
+
+    def batches(self, layout: Layout) -> Iterator[Batch]:
+        random = np.random.default_rng(self.seed)
+        for frames, states in self._plain_batches(layout):
+            yield Batch(self.coding.limit(frames), states)
+            for stretching in self.stretches:
+                levels = random.normal(0, _LEVEL_DEVIATION, (frames.shape[1], 1))
+                louder = (levels * self.front_end.gain_response).astype(np.float32)
+                yield Batch(self.coding.limit(frames @ stretching + louder), states)
+
+    def _plain_batches(self, layout: Layout) -> Iterator[Batch]:
+        done = 0
+        while done < len(self.pieces):
+            length = len(self.pieces[done].frames) + layout.reach
+            pieces = self.pieces[done : done + _BATCH_FRAMES // length]
+            frames = np.empty((length, len(pieces), self.front_end.bins), np.float32)
+            states = np.full((length, len(pieces)), UNLABELLED)
+            for column, piece in enumerate(pieces):
+                count = len(piece.frames)
+                frames[:count, column], frames[count:, column] = piece.frames, piece.frames[-1]
+                states[layout.reach : layout.reach + count, column] = piece.states(layout)
+            done += len(pieces)
+            yield Batch(frames, states)
+
+
+def _stretching(front_end: AudioFrontEnd, factor: float) -> Values:
+    """The matrix that reads each bin at `factor` times its frequency, if bins have frequencies."""
+    bins = np.arange(front_end.bins)
+    if front_end.hertz(1) is None:
+        return np.eye(front_end.bins, dtype=np.float32)
+    hertz: Floats = np.array([front_end.hertz(number + 1) for number in range(len(bins))])
+    places = np.interp(hertz * factor, hertz, bins)
+    shares: Values = np.maximum(1 - np.abs(bins[:, None] - places), 0).astype(np.float32)
+    return shares

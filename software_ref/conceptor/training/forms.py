@@ -1,0 +1,121 @@
+"""Fit one form of a model, in two passes over its examples."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from software_ref.arrays import Floats, Integers
+from software_ref.conceptor.recogniser import Encoder, Recogniser, Run
+from software_ref.conceptor.recogniser.layer import Values
+from software_ref.conceptor.training.conceptors import discriminant_projection, fit_evidence
+from software_ref.conceptor.training.encoders import bias_conceptors, draw_encoder
+from software_ref.conceptor.training.examples import Batch, Examples
+from software_ref.conceptor.training.moments import Moments
+from software_ref.conceptor.training.rounding import rounded
+from software_ref.conceptor.training.settings import UP5K_KILOBYTES, Layout
+from software_ref.conceptor.training.transitions import count_transitions, fit_decoder
+from software_ref.errors import InputError
+from software_ref.stored_array import StoredArray
+
+_FLOAT_DIMENSIONS, _FLOAT_RANK = 56, 24
+_FEWEST_DIMENSIONS, _MOST_DIMENSIONS = 8, 48
+_DIMENSIONS_A_RANK = 11
+_TRANSITIONS_A_STATE = 3.5
+
+
+class Fit:
+    """All that the examples say to one layout. `guide` says the previous class, for a bias."""
+
+    def __init__(
+        self,
+        examples: Examples,
+        layout: Layout,
+        classes: int,
+        guide: "Fit | None" = None,
+        tick: Callable[[int], None] = lambda frames: None,
+    ) -> None:
+        self.examples, self.layout, self.tick = examples, layout, tick
+        self.transitions = count_transitions(examples, layout, classes)
+        self.encoder = draw_encoder(examples, layout, examples.seed)
+        self.guide = guide.integer() if guide else None
+        if guide:
+            self.encoder = self._biased(self.encoder, classes)
+        wide = Moments(classes * layout.states, self.encoder.width, pooled=True)
+        for vectors, states in self._vectors():
+            wide.add(vectors, states)
+        dimensions = min(_FLOAT_DIMENSIONS, self.encoder.width)
+        self.projection = discriminant_projection(wide, self.encoder, dimensions)
+        self.moments = Moments(classes * layout.states, dimensions, pooled=False)
+        for vectors, states in self._vectors():
+            self.moments.add(self.projection(vectors), states)
+
+    def real(self) -> Recogniser:
+        dimensions = self.projection.outputs
+        return self._recogniser(dimensions, min(_FLOAT_RANK, dimensions), small=False)
+
+    def integer(self, kilobytes: float | None = None) -> Recogniser:
+        """The one with the most dimensions that fits. With no budget given, the smallest serves
+        even where it is too large for a UP5K."""
+        most = min(_MOST_DIMENSIONS, self.projection.outputs)
+        low, high, budget = min(_FEWEST_DIMENSIONS, most), most, kilobytes or UP5K_KILOBYTES
+        best = self._small(low)
+        if kilobytes is not None and best.integer_bytes > 1000 * kilobytes:
+            raise InputError(
+                f"the smallest 8-bit model of these {best.classes} classes takes "
+                f"{best.integer_bytes / 1000:.1f} kB; raise --kilobytes, or name fewer --classes"
+            )
+        while low < high:
+            middle = (low + high + 1) // 2
+            if (tried := self._small(middle)).integer_bytes <= 1000 * budget:
+                low, best = middle, tried
+            else:
+                high = middle - 1
+        return rounded(best, self.examples.coding, self.moments.means[:, :low])
+
+    def _small(self, dimensions: int) -> Recogniser:
+        return self._recogniser(dimensions, max(dimensions // _DIMENSIONS_A_RANK, 1), small=True)
+
+    def _recogniser(self, dimensions: int, rank: int, small: bool) -> Recogniser:
+        layout = self.layout
+        evidence = fit_evidence(
+            self.projection,
+            self.moments,
+            copies=self.examples.copies,
+            states_per_class=layout.states,
+            dimensions=dimensions,
+            rank=rank,
+            shared=small or layout.states == 1,
+            priors=not layout.context,
+        )
+        most = round(_TRANSITIONS_A_STATE * evidence.states) if small else None
+        decoder = fit_decoder(self.transitions, layout, most)
+        return Recogniser(self.encoder, evidence, decoder, layout.states, layout.reach + layout.lag)
+
+    def _vectors(self) -> Iterator[tuple[Values, Integers]]:
+        for batch in self.examples.batches(self.layout):
+            responses = self.encoder.respond(batch.frames, self._previous(batch))
+            yield (
+                self.encoder.vectors(responses).reshape(batch.states.size, -1),
+                batch.states.ravel(),
+            )
+            self.tick(batch.states.size)
+
+    def _previous(self, batch: Batch) -> Integers | None:
+        """The conceptors learn under the bias that they will meet: a model's own last answer."""
+        if self.guide is None:
+            return None
+        prompt = replace(self.guide, decoder=replace(self.guide.decoder, lag=0))
+        codes = self.examples.coding.encode(batch.frames).transpose(1, 0, 2)
+        answers = np.column_stack([Run(prompt).feed(piece).classes for piece in codes])
+        return np.vstack([np.zeros_like(answers[:1]), answers[:-1]])
+
+    def _biased(self, encoder: Encoder, classes: int) -> Encoder:
+        states = self.layout.states
+        energy = Moments(classes, encoder.neurons, pooled=True)
+        for batch in self.examples.batches(self.layout):
+            squares = np.square(encoder.respond(batch.frames)[..., encoder.channels :])
+            energy.add(squares.reshape(-1, encoder.neurons), batch.states.ravel() // states)
+        moves: Floats = self.transitions.reshape(classes, states, classes, states).sum(axis=(1, 3))
+        following = moves / np.maximum(moves.sum(axis=1, keepdims=True), 1)
+        return replace(encoder, bias=StoredArray.of(bias_conceptors(energy.means, following)))

@@ -1,0 +1,138 @@
+"""From labelled recordings to a model with both forms."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from software_ref.coding import Coding
+from software_ref.conceptor.model import ConceptorModel, ConceptorTraining, check_conceptor_bits
+from software_ref.conceptor.tracks import UNLABELLED, class_names, read_tracks
+from software_ref.conceptor.training.examples import Augmentation, Examples, Piece, cut_pieces
+from software_ref.conceptor.training.forms import Fit
+from software_ref.conceptor.training.settings import Layout, Settings
+from software_ref.data.audio_folder import Utterance, Utterances
+from software_ref.data.spectra import resolve_classes
+from software_ref.errors import InputError
+from software_ref.front_end import AudioFrontEnd, MelBands
+
+_DEFAULTS = Settings()
+_TRIAL_FRAMES = 40_000
+_ROBUSTNESS_IS_WORTH = 0.02  # of validation accuracy
+_QUIETEST_SHARE = 0.002  # of values, such as digital silence, that the coding need not reach
+
+
+def train_conceptor(
+    data: Utterances,
+    classes: Sequence[str] | None = None,
+    settings: Settings = _DEFAULTS,
+    *,
+    front_end: AudioFrontEnd | None = None,
+    bits: int | None = None,
+    progress: Callable[[float], None] = lambda done: None,
+) -> ConceptorModel:
+    """Learn from the training split. With `bits`, the model has the integer form alone."""
+    if bits is not None:
+        check_conceptor_bits(bits)
+    front_end = front_end or MelBands()
+    names = resolve_classes(class_names(data.items), classes)
+    recordings = [each for each in data.items if not each.is_test]
+    pieces = _read_pieces(recordings, front_end, names, lambda done: progress(0.2 * done))
+    lengths = [
+        (segment.end - segment.start) * front_end.rate / front_end.hop
+        for each in recordings
+        for segment in each.segments
+        if segment.label in names
+    ]
+    wide, narrow = settings.layouts(front_end, len(names), float(np.median(lengths or [0])))
+    _check_enough(pieces, names, narrow)
+    coding = Coding.covering([_range(pieces)])
+    examples_of = partial(Examples, front_end=front_end, coding=coding, seed=settings.seed)
+    augmentation, validated = _choose_augmentation(pieces, examples_of, narrow, len(names))
+    examples = examples_of(pieces, augmentation=augmentation)
+
+    frames, done = sum(len(piece.frames) for piece in pieces), 0
+
+    def tick(count: int) -> None:
+        nonlocal done
+        done += count
+        fits = 1 + settings.bias + (bits is None)
+        progress(min(0.3 + 0.7 * done / (2 * fits * examples.copies * frames), 1))
+
+    small = Fit(examples, narrow, len(names), tick=tick)
+    guide = small if settings.bias else None
+    if guide:
+        small = Fit(examples, narrow, len(names), guide, tick)
+    integer = small.integer(settings.kilobytes)
+    real = None if bits else Fit(examples, wide, len(names), guide, tick).real()
+    training = ConceptorTraining(
+        frames, augmentation.value, validated, settings.seed, data.split_seed or 0
+    )
+    return ConceptorModel(tuple(names), front_end, coding, integer, real, training)
+
+
+def _read_pieces(
+    recordings: Sequence[Utterance],
+    front_end: AudioFrontEnd,
+    classes: Sequence[str],
+    progress: Callable[[float], None],
+) -> list[Piece]:
+    pieces = []
+    for done, each in enumerate(recordings, 1):
+        if any(segment.label in classes for segment in each.segments):
+            (track,) = read_tracks([each], front_end, classes)
+            pieces += cut_pieces(track, front_end, classes)
+        progress(done / len(recordings))
+    return pieces
+
+
+def _check_enough(pieces: Sequence[Piece], classes: Sequence[str], layout: Layout) -> None:
+    """A class with no frames is kept, and is never the answer; but two must have some."""
+    heard = {
+        state // layout.states for piece in pieces for state in np.unique(piece.states(layout))
+    }
+    names = [classes[index] for index in sorted(heard - {UNLABELLED})]
+    if len(names) < 2:
+        raise InputError(
+            f"training needs labelled sound of two or more classes, and has it for "
+            f"{names[0] if names else 'none'!r}; add recordings or classes, or move some out of "
+            "the test split"
+        )
+
+
+def _range(pieces: Sequence[Piece]) -> tuple[float, float]:
+    low = np.median([np.quantile(piece.frames, _QUIETEST_SHARE) for piece in pieces[:256]])
+    return float(low), float(max(piece.frames.max() for piece in pieces))
+
+
+def _choose_augmentation(
+    pieces: Sequence[Piece], examples_of: Callable[..., Examples], layout: Layout, classes: int
+) -> tuple[Augmentation, float | None]:
+    """The most robust that costs little on held-out training speakers. Other voices help with
+    speech, but would blur sounds that differ only in pitch; other levels, only in loudness."""
+    stride = -(-sum(len(piece.frames) for piece in pieces) // _TRIAL_FRAMES)
+    sample = [pieces[i] for i in np.random.default_rng(0).permutation(len(pieces))[::stride]]
+    speakers = sorted({piece.speaker for piece in sample})
+    if len(speakers) > 1:
+        held_out = [speakers.index(piece.speaker) % 3 == 1 for piece in sample]
+    else:
+        held_out = [index % 3 == 1 for index in range(len(sample))]
+    taught = [piece for piece, held in zip(sample, held_out, strict=True) if not held]
+    tested = [piece for piece, held in zip(sample, held_out, strict=True) if held]
+    if not tested or not any(np.any(piece.states(layout) >= 0) for piece in taught):
+        return Augmentation.NONE, None
+    accuracies = {
+        each: _accuracy(Fit(examples_of(taught, augmentation=each), layout, classes), tested)
+        for each in Augmentation
+    }
+    enough = max(accuracies.values()) - _ROBUSTNESS_IS_WORTH
+    return next(each for each in accuracies.items() if each[1] >= enough)
+
+
+def _accuracy(fit: Fit, pieces: Sequence[Piece]) -> float:
+    recogniser, right, total = fit.integer(), 0, 0
+    for piece in pieces:
+        traces = recogniser.label([fit.examples.coding.encode(piece.frames)])
+        right += int(np.sum(np.concatenate([each.classes for each in traces]) == piece.classes))
+        total += int(np.sum(piece.classes != UNLABELLED))
+    return right / total
