@@ -1,0 +1,26 @@
+"""From 16-bit samples to a model's codes, in exact integers. docs/pcm.md gives the formats."""
+
+from software_ref.integer_front_end.bands import Bands
+from software_ref.integer_front_end.chain import IntegerFrontEnd, Step
+from software_ref.integer_front_end.framing import Framing, Window
+from software_ref.integer_front_end.levels import Logarithm, Quantiser
+from software_ref.integer_front_end.products import Matrix
+from software_ref.integer_front_end.spectrum import Fft, Power
+from software_ref.integer_front_end.streams import PCM, Format, Frames, to_pcm
+
+__all__ = [
+    "PCM",
+    "Bands",
+    "Fft",
+    "Format",
+    "Frames",
+    "Framing",
+    "IntegerFrontEnd",
+    "Logarithm",
+    "Matrix",
+    "Power",
+    "Quantiser",
+    "Step",
+    "Window",
+    "to_pcm",
+]

@@ -1,0 +1,74 @@
+"""The logarithm of a power, and the last rounding to a model's codes."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from software_ref.arrays import Integers
+from software_ref.front_end.framed import POWER_FLOOR
+from software_ref.integer_front_end.streams import Format, Frames, constants
+
+LOG_FLOOR = math.log(POWER_FLOOR)
+_MAX_MANTISSA_BITS = 10
+
+
+@dataclass(frozen=True)
+class Logarithm:
+    """(ln power − ln floor) / unit, as one table's entry for the octave plus one for the rest."""
+
+    source: Format
+    log_gain: float  # ln(value · 4^exponent / power)
+    unit: float
+
+    @property
+    def _octave_count(self) -> int:
+        return self.source.high.bit_length() + 2 * self.source.highest_exponent + 1
+
+    @property
+    def mantissa_bits(self) -> int:
+        """The bits after the leading one that count: enough for an error of about a unit."""
+        wanted = min(math.ceil(-math.log2(2 * self.unit)), _MAX_MANTISSA_BITS)
+        return max(wanted, (self._octave_count - 1).bit_length())
+
+    @cached_property
+    def octaves(self) -> Integers:
+        """By the bit length of value · 4^exponent. No power is taken to lie under the floor."""
+        logs = (np.arange(self._octave_count) - 1) * math.log(2) - self.log_gain - LOG_FLOOR
+        logs[0] = 0
+        return constants(np.maximum(logs, 0) / self.unit)
+
+    @cached_property
+    def mantissas(self) -> Integers:
+        count = 1 << self.mantissa_bits
+        return constants(np.log1p((np.arange(count) + 0.5) / count) / self.unit)
+
+    @property
+    def output(self) -> Format:
+        return Format(0, int(self.octaves[-1] + self.mantissas[-1]), self.source.beats)
+
+    def __call__(self, frames: Frames) -> Frames:
+        assert frames.exponents is not None
+        values, bits = frames.values, self.mantissa_bits
+        length = np.searchsorted(1 << np.arange(63), values, side="right")
+        leading = values << np.maximum(bits + 1 - length, 0) >> np.maximum(length - bits - 1, 0)
+        octave = np.where(values > 0, length + 2 * frames.exponents[:, None], 0)
+        return Frames(self.octaves[octave] + self.mantissas[leading % (1 << bits)])
+
+
+@dataclass(frozen=True, eq=False)
+class Quantiser:
+    """clip((level + the bin's offset) >> shift, 0, largest). The offsets hold the rounding half."""
+
+    source: Format
+    offsets: Integers
+    shift: int
+    largest: int
+
+    @property
+    def output(self) -> Format:
+        return Format(0, self.largest, self.source.beats)
+
+    def __call__(self, frames: Frames) -> Frames:
+        return Frames(np.clip((frames.values + self.offsets) >> self.shift, 0, self.largest))

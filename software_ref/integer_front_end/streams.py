@@ -1,0 +1,49 @@
+"""What passes between two stages, and how real constants become integers."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from software_ref.arrays import Integers
+
+WORD_LOW, WORD_HIGH = -(2**15), 2**15 - 1
+
+
+class Format(NamedTuple):
+    """The interval of a stream's values, whatever the input, and the size of its frames."""
+
+    low: int
+    high: int
+    beats: int = 1
+    highest_exponent: int = 0  # 0 where frames carry no exponent
+
+
+class Frames(NamedTuple):
+    values: Integers  # frames × beats
+    exponents: Integers | None = None  # one a frame: its amplitudes stand for value · 2^exponent
+
+
+PCM = Format(WORD_LOW, WORD_HIGH)
+
+
+def to_pcm(sound: ArrayLike) -> NDArray[np.int16]:
+    """Sound with full scale at ±1 as 16-bit samples: rounded, halves to even, and clipped."""
+    scaled = np.rint(np.asarray(sound, np.float64) * -WORD_LOW)
+    return np.asarray(np.clip(scaled, WORD_LOW, WORD_HIGH), np.int16)
+
+
+def constants(values: ArrayLike) -> Integers:
+    """Rounded in two steps, so that the last digit of a machine's cosine cannot break a tie."""
+    return np.rint(np.round(np.asarray(values, np.float64), 4)).astype(np.int64)
+
+
+def rounded(values: Integers, bits: int | Integers) -> Integers:
+    """Drop `bits` low bits, with halves going up."""
+    return (values + (1 << bits >> 1)) >> bits
+
+
+def bits_needed(values: Integers) -> Integers:
+    """For each row, the bits beside the sign that hold all its values."""
+    magnitudes = np.bitwise_or.reduce(values ^ (values >> 63), axis=1)
+    return np.asarray(np.frexp(magnitudes)[1], np.int64)
