@@ -19,9 +19,19 @@ BUILD = Path("build")
 MODEL_HELP = "A shipped model (see `hwsim models`) or a model file."
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Arch = Annotated[
-    Literal["parallel", "stream"],
+    Literal["parallel", "stream"] | None,
     typer.Option(
-        help="parallel takes a frame a clock; stream takes a bin a clock, by AXI4-Stream."
+        help="parallel takes a frame a clock; stream takes a bin a clock, by AXI4-Stream. "
+        "[default: parallel, but stream for `synth` and for --input pcm]"
+    ),
+]
+Input = Annotated[
+    Literal["codes", "pcm"] | None,
+    typer.Option(
+        "--input",
+        case_sensitive=False,
+        help="pcm puts the model's front end in the core, which then takes 16-bit samples. "
+        "[default: codes]",
     ),
 ]
 Bits = Annotated[int | None, typer.Option(help="Input width, 4 to 16. [default: the model's]")]

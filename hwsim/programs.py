@@ -20,6 +20,7 @@ _INSTALLERS = {
     "brew": "brew install {}",
 }
 _CONDA = "conda install -c conda-forge {}"
+_TOOLS = Path(__file__).parents[1] / ".tools" / "bin"
 _LIBRARY_VARIABLE = "NGSPICE_LIBRARY_PATH"
 
 
@@ -48,7 +49,9 @@ class Program:
     def version(self) -> str | None:
         """None if the program is missing or does not run."""
         try:
-            output = run([self.command, self.version_flag], Path.cwd(), timeout=20).stdout
+            output = run(
+                [self.path or self.command, self.version_flag], Path.cwd(), timeout=20
+            ).stdout
         except (OSError, subprocess.TimeoutExpired):
             return None
         found = re.search(r"(?<=ngspice-)\d+|\d+\.\d+", output)
@@ -61,6 +64,26 @@ class Program:
                 f"Install it with: {self.install_line}"
             )
         return path
+
+
+class Verilator(Program):
+    """scripts/setup.sh puts one that cocotb can drive in .tools, and that one comes first."""
+
+    @property
+    def search_path(self) -> str:
+        """The PATH for a bench. A Verilator from conda needs the compiler that lies beside it."""
+        own = [str(_TOOLS)] * (_TOOLS / self.command).exists()
+        return os.pathsep.join([*own, os.environ.get("PATH", "")])
+
+    @property
+    def path(self) -> str | None:
+        return shutil.which(self.command, path=self.search_path)
+
+    @property
+    def can_simulate(self) -> bool:
+        """Version 5 brought the delays that a player needs, and each model is compiled by make."""
+        recent = float(self.version() or 0) >= 5
+        return recent and shutil.which("make", path=self.search_path) is not None
 
 
 class NgspiceLibrary(Program):
@@ -90,7 +113,7 @@ class NgspiceLibrary(Program):
 
 IVERILOG = Program("iverilog", "compiles cores for `verify`", "-V", "iverilog", "icarus-verilog")
 VVP = Program("vvp", "simulates cores for `verify`", "-V", "iverilog", "icarus-verilog")
-VERILATOR = Program("verilator", "lints cores in the test suite", "--version", "verilator")
+VERILATOR = Verilator("verilator", "runs long simulations for `verify`", "--version", "verilator")
 YOSYS = Program("yosys", "synthesises and proves cores", "-V", "yosys")
 NEXTPNR = Program(
     "nextpnr-ice40",
@@ -118,11 +141,14 @@ def run(command: Sequence[str], folder: Path, timeout: float) -> subprocess.Comp
 
 
 @contextlib.contextmanager
-def started(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[str]]:
+def started(
+    command: Sequence[str], folder: Path, search_path: str | None = None
+) -> Iterator[subprocess.Popen[str]]:
     """However the block ends, the process and its children end with it."""
     with subprocess.Popen(
         command,
         cwd=folder,
+        env=None if search_path is None else os.environ | {"PATH": search_path},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

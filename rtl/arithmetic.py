@@ -159,3 +159,9 @@ def constant(result: Signal, value: int) -> Block:
     constant.verilog_code = f"assign $result = {literal};"
     result.driven = "wire"
     return logic
+
+
+@block
+def extend(result: Signal, source: Signal) -> Block:
+    """The same value in a shape that is no smaller."""
+    return (wire if Shape.of(result) == Shape.of(source) else widen)(result, source)

@@ -1,7 +1,18 @@
 """Models as MyHDL designs and as folders of Verilog."""
 
-from gen.verilog.core import Core, build_core, emit_verilog
+from gen.verilog.choice import AnyCore, core_for, emit_verilog
+from gen.verilog.core import Core, build_core
 from gen.verilog.parallel import ParallelDesign
+from gen.verilog.staged import StagedCore
 from gen.verilog.stream import StreamDesign
 
-__all__ = ["Core", "ParallelDesign", "StreamDesign", "build_core", "emit_verilog"]
+__all__ = [
+    "AnyCore",
+    "Core",
+    "ParallelDesign",
+    "StagedCore",
+    "StreamDesign",
+    "build_core",
+    "core_for",
+    "emit_verilog",
+]

@@ -5,9 +5,20 @@ from typing import Annotated
 
 import typer
 
-from gen.command_line import BUILD, MODEL_HELP, Arch, Bits, Json, Pipeline, new_app, report, run
+from gen.command_line import (
+    BUILD,
+    MODEL_HELP,
+    Arch,
+    Bits,
+    Input,
+    Json,
+    Pipeline,
+    new_app,
+    report,
+    run,
+)
 from gen.verilog import emit_verilog
-from software_ref.catalogue import load_quantile_model, model_name
+from software_ref.catalogue import load_model, model_name
 
 app = new_app()
 
@@ -15,7 +26,8 @@ app = new_app()
 @app.command(no_args_is_help=True)
 def emit(
     classifier: Annotated[str, typer.Option(metavar="MODEL", help=MODEL_HELP)],
-    arch: Arch = "parallel",
+    arch: Arch = None,
+    takes: Input = None,
     pipeline: Pipeline = None,
     bits: Bits = None,
     output: Annotated[
@@ -27,7 +39,7 @@ def emit(
     name = model_name(classifier)
     folder = output or BUILD / name
     core = emit_verilog(
-        load_quantile_model(classifier), folder, name, arch=arch, pipeline=pipeline, bits=bits
+        load_model(classifier), folder, name, arch=arch, takes=takes, pipeline=pipeline, bits=bits
     )
     report(
         as_json,

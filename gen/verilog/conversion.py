@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from myhdl import toVerilog
@@ -30,20 +30,31 @@ def convert(design: Block, top: str, ports: Mapping[str, Signal], header: str = 
         kinds = old_style.findall(body)
         body = old_style.sub("", body)
         direction, net = kinds if len(kinds) == 2 else (kinds[0], "wire")
-        declarations.append(f"    {direction:<6} {net:<4} {_range(Shape.of(signal)):<14}{name}")
+        declarations.append(port_declaration(name, signal, direction, net))
+    return module_text(top, declarations, _tidy(body), header)
+
+
+def port_declaration(name: str, signal: Signal, direction: str, net: str) -> str:
+    return f"    {direction:<6} {net:<4} {vector_range(Shape.of(signal)):<14}{name}"
+
+
+def module_text(top: str, declarations: Sequence[str], body: str, header: str) -> str:
     comment = "".join(f"// {line}".rstrip() + "\n" for line in header.splitlines())
     return (
         f"{comment}\n`timescale 1ns/1ps\n`default_nettype none\n\n"
         f"module {top} (\n" + ",\n".join(declarations) + "\n);\n\n"
-        f"{_tidy(body)}\n\nendmodule\n\n`default_nettype wire\n"
+        f"{body}\n\nendmodule\n\n`default_nettype wire\n"
     )
 
 
-def _range(shape: Shape) -> str:
+def vector_range(shape: Shape) -> str:
     return "" if shape.bits == 1 else f"{'signed ' if shape.signed else ''}[{shape.bits - 1}:0]"
 
 
 def _tidy(body: str) -> str:
     """One blank line between paragraphs, and none within a run of assignments."""
     body = re.sub(r"\n\s*\n", "\n\n", body.strip())
+    # MyHDL lists what a process reads in an order that changes from run to run.
+    body = re.sub(r"^always @\((?!posedge).*\)", "always @*", body, flags=re.M)
+    body = re.sub(r"\[(\d+)-1:", lambda found: f"[{int(found[1]) - 1}:", body)
     return re.sub(r"^(assign .*\n)\n(?=assign )", r"\1", body, flags=re.M)

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any, ClassVar
 
 import msgspec
@@ -148,18 +147,3 @@ def build_core(
     if pipeline not in (None, 1):
         raise InputError("a stream core's latency is always 1; leave out --pipeline")
     return StreamCore(model, top, lower(model))
-
-
-def emit_verilog(
-    model: QuantileModel,
-    output: str | Path,
-    name: str | None = None,
-    *,
-    arch: str = "parallel",
-    pipeline: int | None = None,
-    bits: int | None = None,
-) -> Core:
-    """Write a model's Verilog, manifest and bench into the folder `output`."""
-    core = build_core(model, name, arch=arch, pipeline=pipeline, bits=bits)
-    folder.write_core_folder(Path(output), core.files())
-    return core

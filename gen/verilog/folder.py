@@ -36,7 +36,11 @@ def design_manifest(design: Wiring, top: str, arch: str, latency: int) -> dict[s
 
 
 def runner_files(manifest: Mapping[str, Any]) -> Files:
-    return {"bench.py": _template("bench.py"), MANIFEST: json.dumps(manifest, indent=2) + "\n"}
+    return {
+        "bench.py": template("staged_bench.py" if "streams" in manifest else "bench.py"),
+        "simulators.py": template("simulators.py"),
+        MANIFEST: json.dumps(manifest, indent=2) + "\n",
+    }
 
 
 def parallel_checks(
@@ -46,7 +50,7 @@ def parallel_checks(
     columns |= {f"out_{output}": values for output, values in expected.items()}
     rows = np.column_stack(list(columns.values())).tolist()
     return {
-        "checks.py": _template("parallel_checks.py"),
+        "checks.py": template("parallel_checks.py"),
         "vectors.csv": _vectors(list(columns), stimulus, rows),
     }
 
@@ -56,13 +60,13 @@ def stream_checks(stimulus: Stimulus, classes: Integers) -> Files:
     frames = (frame.tobytes().hex(" ", size) for frame in stimulus.codes.astype(f">u{size}"))
     rows = zip(frames, classes.tolist(), strict=True)
     return {
-        "checks.py": _template("stream_checks.py"),
-        "player.sv": _template("player.sv"),
+        "checks.py": template("stream_checks.py"),
+        "player.sv": template("player.sv"),
         "vectors.csv": _vectors(["codes_in_hex", "class"], stimulus, rows),
     }
 
 
-def _template(name: str) -> bytes:
+def template(name: str) -> bytes:
     return (_TEMPLATES / name).read_bytes()
 
 

@@ -2,23 +2,30 @@
 
 from pathlib import Path
 
-from gen.verilog import Core, build_core
-from hwsim.digital.verification import emitted_core
+from gen.verilog import AnyCore, StagedCore, core_for
+from gen.verilog.choice import emitted_core
 from software_ref.errors import InputError
-from software_ref.model_file import QuantileModel
+from software_ref.model_file import Model
 
 
 def chosen_core(
-    model: QuantileModel,
+    model: Model,
     name: str,
-    arch: str,
+    arch: str | None,
+    takes: str | None,
     pipeline: int | None,
     bits: int | None,
     folder: Path | None,
-) -> tuple[Core, bytes | None]:
+) -> tuple[AnyCore, bytes | None]:
     """A fresh core, or the one in the folder of --core with the Verilog that is there."""
     if folder is None:
-        return build_core(model, name, arch=arch, pipeline=pipeline, bits=bits), None
+        return core_for(model, name, arch=arch, takes=takes, pipeline=pipeline, bits=bits), None
     if pipeline is not None or bits is not None:
         raise InputError("the folder of --core fixes the pipeline and the bits; leave those out")
-    return emitted_core(model, folder)
+    core, verilog = emitted_core(model, folder)
+    staged = isinstance(core, StagedCore)
+    if arch not in (None, "stream" if staged else core.arch):
+        raise InputError(f"{folder} holds a {core.arch} core; leave out --arch")
+    if takes not in (None, held := core.manifest["input"].get("kind", "codes")):
+        raise InputError(f"{folder} holds a core that takes {held}; leave out --input")
+    return core, verilog

@@ -4,19 +4,28 @@ from dataclasses import asdict
 from pathlib import Path
 
 from gen.command_line import report
+from gen.verilog import StagedCore
 from hwsim.cli.chosen_core import chosen_core
-from hwsim.digital.verification import verify_rtl
-from software_ref.data import load_data_for
-from software_ref.model_file import QuantileModel
+from hwsim.cli.terminal import progress_bar
+from hwsim.digital.staged import StagedVerification, verify_staged
+from hwsim.digital.verification import Verification, verify_rtl
+from software_ref.audio.recording import AUDIO_SUFFIXES, Recording
+from software_ref.data import load_data_for, load_utterances
+from software_ref.data.sources import is_audio_source
+from software_ref.errors import InputError
+from software_ref.model_file import Model
 from software_ref.outputs import check_writable
 
 
 def check_rtl(
-    model: QuantileModel,
+    model: Model,
     name: str,
     data: str | None,
     *,
-    arch: str,
+    arch: str | None,
+    takes: str | None,
+    simulator: str | None,
+    split: str | None,
     pipeline: int | None,
     bits: int | None,
     folder: Path | None,
@@ -25,10 +34,33 @@ def check_rtl(
     as_json: bool,
 ) -> bool:
     """Run, print, and return whether it passed."""
-    core, verilog = chosen_core(model, name, arch, pipeline, bits, folder)
-    spectra = None if data is None else load_data_for(model, data)
+    if split and data is None:
+        raise InputError("--split chooses a part of DATA; name the data, or leave it out")
+    core, verilog = chosen_core(model, name, arch, takes, pipeline, bits, folder)
     check_writable(output / core.source_name)
-    result = verify_rtl(core, spectra, verilog=verilog, output=output, waves=waves)
+    result: Verification | StagedVerification
+    if isinstance(core, StagedCore):
+        recordings = None if data is None else _recordings(model, data, split or "all")
+        with progress_bar("Simulating") as progress:
+            result = verify_staged(
+                core,
+                recordings,
+                verilog=verilog,
+                simulator=simulator,
+                output=output,
+                waves=waves,
+                progress=progress,
+            )
+        corners = "" if result.generated else f" and {result.corners} corners"
+        extent = f"{corners}, in each of {len(core.taps)} streams on {result.simulator}"
+    else:
+        spectra = None if data is None else load_data_for(core.model, data)
+        if spectra is not None and split in ("train", "test"):
+            spectra = spectra.rows(spectra.is_test == (split == "test"))
+        result = verify_rtl(
+            core, spectra, verilog=verilog, simulator=simulator, output=output, waves=waves
+        )
+        extent = f" and {result.corners} corners"
 
     checked = (folder or output) / core.source_name
     frames = "generated frames (no DATA was given)" if result.generated else f"frames of {data}"
@@ -37,10 +69,26 @@ def check_rtl(
         lines.append(f"FAIL: {checked}: {result.failure}; see {output / 'bench.log'}")
     else:
         lines.append(
-            f"{'PASS' if result.passed else 'FAIL'}: {checked} on {result.frames} {frames} "
-            f"and {result.corners} corners: {result.mismatches} mismatches"
+            f"{'PASS' if result.passed else 'FAIL'}: {checked} on {result.frames} {frames}"
+            f"{extent}: {result.mismatches} mismatches"
         )
     if result.waveform:
         lines.append(f"Waveform: {result.waveform}")
     report(as_json, {"target": "rtl", "source": checked, **asdict(result)}, "\n".join(lines))
     return result.passed
+
+
+def _recordings(model: Model, data: str, split: str) -> list[Recording]:
+    """Those of a corpus or a folder, or one audio file."""
+    if is_audio_source(data):
+        seed = model.training.split_seed if model.training else 0
+        items = load_utterances(data, seed=seed).items
+        return [
+            own.recording for own in items if split in ("all", "test" if own.is_test else "train")
+        ]
+    if Path(data).suffix.lower() not in AUDIO_SUFFIXES:
+        raise InputError(
+            f"{data} is not audio, and this core is checked on sound; give it timit-sample, "
+            "a folder of labelled audio or one recording"
+        )
+    return [Recording.open(data)]

@@ -5,25 +5,37 @@ import re
 import subprocess
 import tempfile
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from gen.verilog import Core
+from gen.verilog import AnyCore, StagedCore
 from hwsim import programs
+from rtl.memories import SPRAM_MACRO
 from software_ref.errors import InputError
 
 TIMEOUT = 1800
 FLOWS = {"default": "", "nocarry": "-nocarry"}
-_NEEDS = {"ICESTORM_LC": "logic cells", "ICESTORM_RAM": "block RAMs", "SB_IO": "pins"}
+_NEEDS = {
+    "ICESTORM_LC": "logic cells",
+    "ICESTORM_RAM": "block RAMs",
+    "ICESTORM_DSP": "DSPs",
+    "ICESTORM_SPRAM": "SPRAMs",
+    "SB_IO": "pins",
+}
 
 
 class Device(NamedTuple):
     package: str
     pins: int  # that this package bonds out
+    ultra_plus: bool = False  # whether it has DSPs and SPRAMs
+
+    def yosys_script(self, sources: str, top: str, options: str) -> str:
+        macro, blocks = (f"-D{SPRAM_MACRO}", "-dsp -spram") if self.ultra_plus else ("", "")
+        return f"read_verilog {macro} {sources}; synth_ice40 {blocks} {options} -top {top}"
 
 
-DEVICES = {"hx8k": Device("ct256", 206), "up5k": Device("sg48", 39)}
+DEVICES = {"hx8k": Device("ct256", 206), "up5k": Device("sg48", 39, ultra_plus=True)}
 
 
 class ToolError(InputError):
@@ -37,10 +49,16 @@ class Synthesis:
     cells: int
     flip_flops: int
     block_rams: int
+    dsps: int
+    sprams: int
     pins: int
     fits: bool
     shortfalls: list[str]  # what the design needs more of than the device has
     fmax_mhz: float | None  # None if it does not fit, or has no path from register to register
+    # The rest are for a core that takes PCM.
+    clocks_a_frame: int | None = None  # at most, whatever the sound
+    real_time_mhz: float | None = None  # the clock that keeps up with the samples
+    margin: float | None = None  # fmax_mhz / real_time_mhz
 
 
 class _Packed(NamedTuple):
@@ -59,14 +77,15 @@ def count_cells(verilog: str, top: str, flows: tuple[str, ...] = tuple(FLOWS)) -
         return _smallest(Path(scratch), verilog, top, "hx8k", flows).cells
 
 
-def synthesise(core: Core, device: str = "hx8k", seed: int = 1) -> Synthesis:
+def synthesise(core: AnyCore, device: str = "hx8k", seed: int = 1) -> Synthesis:
     """Synthesise a core, and if it fits the device, place and route it with free pins."""
     if device not in DEVICES:
         raise InputError(f"there is no device {device!r}; choose {' or '.join(DEVICES)}")
     with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
         folder = Path(scratch)
         packed = _smallest(folder, core.verilog, core.top, device, tuple(FLOWS))
-        usage = packed.usage | {"SB_IO": (packed.usage["SB_IO"][0], DEVICES[device].pins)}
+        usage = dict.fromkeys(_NEEDS, (0, 0)) | packed.usage
+        usage["SB_IO"] = usage["SB_IO"][0], DEVICES[device].pins
         shortfalls = [
             f"{usage[resource][0]} {name}, of {usage[resource][1]}"
             for resource, name in _NEEDS.items()
@@ -78,17 +97,24 @@ def synthesise(core: Core, device: str = "hx8k", seed: int = 1) -> Synthesis:
             (log,) = _run(folder, _nextpnr(packed.flow, device, *options))
             rates = re.findall(r"Max frequency for clock .*: ([\d.]+) MHz", log)
             fmax = float(rates[-1]) if rates else None
-    return Synthesis(
+    result = Synthesis(
         device,
         packed.flow,
         packed.cells,
         packed.flip_flops,
         usage["ICESTORM_RAM"][0],
+        usage["ICESTORM_DSP"][0],
+        usage["ICESTORM_SPRAM"][0],
         usage["SB_IO"][0],
         not shortfalls,
         shortfalls,
         fmax,
     )
+    if not isinstance(core, StagedCore) or core.real_time_hertz is None:
+        return result
+    needed = core.real_time_hertz / 1e6
+    margin = fmax and round(fmax / needed, 2)
+    return replace(result, clocks_a_frame=core.clocks, real_time_mhz=needed, margin=margin)
 
 
 def _smallest(folder: Path, verilog: str, top: str, device: str, flows: tuple[str, ...]) -> _Packed:
@@ -97,7 +123,7 @@ def _smallest(folder: Path, verilog: str, top: str, device: str, flows: tuple[st
     if not re.fullmatch(r"[A-Za-z_]\w*", top):
         raise InputError(f"{top!r} is not the name of a Verilog module")
     (folder / "core.v").write_text(verilog)
-    script = f"read_verilog core.v; synth_ice40 {{}} -top {top} -json {{}}.json"
+    script = DEVICES[device].yosys_script("core.v", top, "{} -json {}.json")
     yosys = programs.YOSYS.command, "-q", "-p"
     _run(folder, *([*yosys, script.format(FLOWS[flow], flow)] for flow in flows))
     logs = _run(folder, *(_nextpnr(flow, device, "--pack-only") for flow in flows))

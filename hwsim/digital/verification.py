@@ -1,18 +1,16 @@
 """Check emitted Verilog against the reference, frame by frame."""
 
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from gen.folders import read_marker
 from gen.stimulus import Stimulus, corner_frames, random_frames
-from gen.verilog import Core, build_core
-from gen.verilog.folder import MANIFEST, write_core_folder
+from gen.verilog import Core
+from gen.verilog.folder import write_core_folder
 from hwsim.digital.diagnosis import Mismatch, explain
 from hwsim.digital.simulation import run_benches
 from software_ref.data import Spectra
 from software_ref.errors import InputError
-from software_ref.model_file import QuantileModel
 
 GENERATED_FRAMES = 4000
 _CODES_WORTH_A_SIMULATOR = 200_000  # longer runs are shared among the cores
@@ -35,6 +33,7 @@ def verify_rtl(
     data: Spectra | None = None,
     *,
     verilog: str | bytes | None = None,
+    simulator: str | None = None,
     output: str | Path | None = None,
     waves: bool = False,
     timeout: float | None = None,
@@ -83,26 +82,3 @@ def verify_rtl(
         failure=failure,
         waveform=waveform,
     )
-
-
-def emitted_core(model: QuantileModel, folder: Path) -> tuple[Core, bytes]:
-    """The core that `folder` says it holds, and the Verilog that it does hold."""
-    manifest = read_marker(folder / MANIFEST) or {}
-    try:
-        core = build_core(
-            model,
-            arch=manifest["arch"],
-            pipeline=manifest["latency"],
-            bits=manifest["input"]["bits"],
-        )
-        core = replace(core, top=manifest["top"])
-        if core.manifest != manifest:
-            raise InputError(
-                f"{folder} was emitted from another model ({manifest['formula']}); "
-                "give that model, or emit this one again"
-            )
-        return core, (folder / core.source_name).read_bytes()
-    except (KeyError, TypeError, OSError) as error:
-        raise InputError(
-            f"{folder} does not hold a whole core; emit one with `python -m gen.verilog`"
-        ) from error

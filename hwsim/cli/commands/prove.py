@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def prove(
     source: ModelSource,
-    arch: Arch = "parallel",
+    arch: Arch = None,
     pipeline: Pipeline = None,
     bits: Bits = None,
     folder: Annotated[
@@ -29,14 +29,18 @@ def prove(
     as_json: Json = False,
 ) -> None:
     """Prove a model's Verilog equal to a plain specification, for all inputs."""
+    from gen.verilog import StagedCore
     from hwsim.cli.chosen_core import chosen_core
     from hwsim.proof import prove_core
     from software_ref.catalogue import load_quantile_model, model_name
 
     model = load_quantile_model(source)
-    core, verilog = chosen_core(model, model_name(source), arch, pipeline, bits, folder)
-    if arch not in ("parallel", core.arch):
-        raise InputError(f"{folder} holds a {core.arch} core; leave out --arch")
+    core, verilog = chosen_core(model, model_name(source), arch, None, pipeline, bits, folder)
+    if isinstance(core, StagedCore):
+        raise InputError(
+            f"{folder} holds a core with a front end, which has no proof; check it with "
+            "`hwsim verify`, and prove its classifier with --arch stream"
+        )
     with progress_bar("Proving"):
         proof = prove_core(core, verilog=verilog, timeout=timeout)
 

@@ -5,14 +5,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from gen.command_line import CHECK_FAILED, Arch, Bits, Json, Pipeline, report
+from gen.command_line import CHECK_FAILED, Arch, Bits, Input, Json, Pipeline, report
 from hwsim.cli.arguments import ModelSource
 from hwsim.cli.terminal import progress_bar
 
 
 def synth(
     source: ModelSource,
-    arch: Arch = "stream",
+    arch: Arch = None,
+    takes: Input = None,
     device: Annotated[
         Literal["hx8k", "up5k"], typer.Option(case_sensitive=False, help="An iCE40 part.")
     ] = "hx8k",
@@ -21,12 +22,12 @@ def synth(
     as_json: Json = False,
 ) -> None:
     """Report a core's cells, clock rate and fit on an iCE40."""
-    from gen.verilog import build_core
+    from gen.verilog import core_for
     from hwsim.digital.synthesis import synthesise
-    from software_ref.catalogue import load_quantile_model, model_name
+    from software_ref.catalogue import load_model, model_name
 
-    model = load_quantile_model(source)
-    core = build_core(model, model_name(source), arch=arch, pipeline=pipeline, bits=bits)
+    model, name = load_model(source), model_name(source)
+    core = core_for(model, name, arch=arch or "stream", takes=takes, pipeline=pipeline, bits=bits)
     with progress_bar("Synthesising"):
         result = synthesise(core, device)
     if not result.fits:
@@ -35,11 +36,21 @@ def synth(
         verdict = "It fits. No path runs between registers, so use --pipeline 2 or more to time it."
     else:
         verdict = f"It fits, and runs at {result.fmax_mhz:.0f} MHz."
+    if result.real_time_mhz:
+        verdict += (
+            f"\nA frame takes at most {result.clocks_a_frame} clocks, so real time needs "
+            f"{result.real_time_mhz:.3g} MHz"
+            + (f": a margin of {result.margin:.1f} times." if result.margin else ".")
+        )
+    blocks = {"block RAM": result.block_rams, "DSP": result.dsps, "SPRAM": result.sprams}
+    used = "".join(
+        f"{count} {kind}{'s' * (count > 1)}, " for kind, count in blocks.items() if count
+    )
     report(
         as_json,
-        {"arch": arch, **asdict(result)},
-        f"{core.top} ({arch}) on {device}: {result.cells} cells, {result.flip_flops} flip-flops, "
-        f"{result.pins} pins.\n{verdict}",
+        {"arch": core.arch, **asdict(result)},
+        f"{core.top} ({core.arch}) on {device}: {result.cells} cells, "
+        f"{result.flip_flops} flip-flops, {used}{result.pins} pins.\n{verdict}",
     )
     if not result.fits:
         raise typer.Exit(CHECK_FAILED)

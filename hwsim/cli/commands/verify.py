@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from gen.analog_options import AmplifierFile, Device, FanIn, FrameTime, Level, Ratio, Swing
-from gen.command_line import BUILD, CHECK_FAILED, Arch, Bits, Json, Pipeline
+from gen.command_line import BUILD, CHECK_FAILED, Arch, Bits, Input, Json, Pipeline
 from hwsim.cli.arguments import DATA_HELP, ModelSource
 from software_ref.errors import InputError
 
@@ -19,14 +19,23 @@ def verify(
     ] = None,
     target: Annotated[
         Literal["rtl", "spice"],
-        typer.Option(help="rtl is cocotb on Icarus Verilog; spice is PySpice on ngspice."),
+        typer.Option(help="rtl is cocotb on Icarus or Verilator; spice is PySpice on ngspice."),
     ] = "rtl",
     bits: Bits = None,
     folder: Annotated[
         Path | None,
         typer.Option("--core", help="Check what is in this emitted folder, not a fresh core."),
     ] = None,
-    arch: Arch = "parallel",
+    arch: Arch = None,
+    takes: Input = None,
+    simulator: Annotated[
+        Literal["icarus", "verilator"] | None,
+        typer.Option(case_sensitive=False, help="[default: whichever ends the RTL's run sooner]"),
+    ] = None,
+    split: Annotated[
+        Literal["all", "train", "test"] | None,
+        typer.Option(help="The part of DATA that the RTL is given. [default: all]"),
+    ] = None,
     pipeline: Pipeline = None,
     waves: Annotated[bool, typer.Option("--waves", help="Keep a waveform of the RTL.")] = False,
     device: Device = None,
@@ -50,9 +59,9 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check a model's hardware against the reference."""
-    from software_ref.catalogue import load_quantile_model, model_name
+    from software_ref.catalogue import load_model, load_quantile_model, model_name
 
-    model, name = load_quantile_model(source), model_name(source)
+    name = model_name(source)
     design = {
         "device": device,
         "ratio": ratio,
@@ -67,10 +76,13 @@ def verify(
 
         _refuse(design | {"frames": frames}, "spice")
         passed = check_rtl(
-            model,
+            load_model(source),
             name,
             data,
             arch=arch,
+            takes=takes,
+            simulator=simulator,
+            split=split,
             pipeline=pipeline,
             bits=bits,
             folder=folder,
@@ -81,10 +93,10 @@ def verify(
     else:
         from hwsim.cli.verify_spice import check_spice
 
-        stream = arch != "parallel"
-        _refuse({"arch": stream or None, "pipeline": pipeline, "waves": waves or None}, "rtl")
+        digital = {"arch": arch == "stream" or None, "input": takes, "pipeline": pipeline}
+        _refuse(digital | {"simulator": simulator, "split": split, "waves": waves or None}, "rtl")
         passed = check_spice(
-            model,
+            load_quantile_model(source),
             data,
             design,
             bits=bits,

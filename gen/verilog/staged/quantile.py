@@ -1,0 +1,41 @@
+"""A quantile model's stream core as the last stage of a chain."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gen.verilog.core import StreamCore, build_core
+from gen.verilog.staged.core import StagedCore, staged_core
+from gen.verilog.staged.stage import Stage
+from rtl.axis import Axis
+from software_ref.integer_front_end import Format, Frames
+from software_ref.model_file import QuantileModel
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StreamStage(Stage):
+    """Its module is the stream core's own text, which `hwsim prove` covers."""
+
+    core: StreamCore
+
+    def verilog(self, module: str, source: Axis, result: Axis) -> str:
+        return StreamCore(self.core.model, module, self.core.netlist).verilog
+
+
+def quantile_stage(model: QuantileModel) -> Stage:
+    core = build_core(model, arch="stream")
+    assert isinstance(core, StreamCore)
+
+    def block(**_: Any) -> None:
+        raise TypeError("a stream core makes its own ports; use its `design`")
+
+    def classes(codes: Frames) -> dict[str, Frames]:
+        return {"classes": Frames(model.integer_class(codes.values)[:, None])}
+
+    output = Format(0, len(model.classes) - 1)
+    summary = f"The classifier: {core.summary}."
+    return _StreamStage("classes", summary, output, block, classes, model.front_end.bins, core=core)
+
+
+def quantile_pcm_core(model: QuantileModel, name: str | None = None) -> StagedCore:
+    needed = {number for neuron in model.neurons for number in neuron.bins}
+    return staged_core(model, [quantile_stage(model)], name, pcm=True, needed=needed)

@@ -1,0 +1,49 @@
+"""One link of a chain: a MyHDL block, its streams, and what the reference says they hold."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from gen.verilog.conversion import convert
+from rtl.axis import Axis, flag
+from rtl.signals import Block, Shape
+from software_ref.integer_front_end import Format, Frames
+
+WEIGHT_BYTES = Format(0, 255)
+
+
+def stream_signals(carried: Format, last: bool) -> Axis:
+    shape = Shape.holding(carried.low, carried.high)
+    return Axis(shape, carried.highest_exponent.bit_length(), last)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`block(clk=, rst=, s_axis=, m_axis=)` makes the hardware, with `w_axis=` if it has weights.
+
+    `reference` maps all that the stage takes between two resets to what it gives: its output
+    under the stage's own name, and each tap. A tap NAME is a pair of nets inside the block,
+    `NAME_tdata` and `NAME_tvalid`, which give one beat on each clock that the second is high.
+    """
+
+    name: str  # of its module and of the stream that it gives
+    summary: str
+    output: Format
+    block: Callable[..., Block]
+    reference: Callable[[Frames], Mapping[str, Frames]]
+    clocks: int  # the most that a frame takes when nothing keeps the stage waiting
+    taps: Mapping[str, Format] = field(default_factory=dict)
+    weights: bytes = b""  # to be sent to `w_axis` after every reset
+
+    def verilog(self, module: str, source: Axis, result: Axis) -> str:
+        streams = {"s_axis": source, "m_axis": result}
+        if self.weights:
+            streams["w_axis"] = stream_signals(WEIGHT_BYTES, last=False)
+        clock = {"clk": flag(), "rst": flag()}
+        ports = clock | {
+            f"{name}_{part}": signal
+            for name, stream in streams.items()
+            for part, signal in vars(stream).items()
+        }
+        design = self.block(**clock, **streams)
+        design.name = self.name
+        return convert(design, module, ports, self.summary)

@@ -1,0 +1,117 @@
+"""Sums of power under overlapping triangles, with no multiplier."""
+
+from collections.abc import Sequence
+
+from myhdl import always, always_comb, block
+
+from rtl.arithmetic import extend
+from rtl.axis import Axis, bits, counter, flag, named, partly_read
+from rtl.memories import rom
+from rtl.signals import Block, Signal
+
+# A step of the program is a bin's 8-bit share, or with the bit _TURN a move to the next band.
+_TURN, _SEND, _LAST, _TOTAL_NEXT = 8, 0, 1, 2
+
+
+def clocks(bins: int, beats: int) -> int:
+    return 9 * bins + 2 * (beats + 1)
+
+
+def _program(rising: Sequence[int], shares: Sequence[int], count: int, total: bool) -> list[int]:
+    steps = []
+    for band in range(count + 1 + total):
+        steps += [share for own, share in zip(rising, shares, strict=True) if own == band]
+        flags = {_TURN: True, _SEND: band > 0, _LAST: band == count + total}
+        flags[_TOTAL_NEXT] = total and band == count
+        steps.append(sum(high << position for position, high in flags.items()))
+    return steps
+
+
+@block
+def bands(
+    clk: Signal,
+    rst: Signal,
+    s_axis: Axis,
+    m_axis: Axis,
+    rising: Sequence[int],
+    shares: Sequence[int],
+    count: int,
+    with_total: bool,
+) -> Block:
+    """Each bin gives its share of 255 to the band `rising`, and the rest to the band before.
+
+    The rest is the share with its bits inverted, so each doubling of the power goes to one band
+    or the other. The falling band is summed in tdata itself.
+    """
+    steps = _program(rising, shares, count, with_total)
+    at, step, share, doublings = counter(len(steps)), bits(9), bits(8), bits(3)
+    power, addend, next_band, successor = (bits(len(m_axis.tdata)) for _ in range(4))
+    fetching, adding, turn, restart = (flag() for _ in range(4))
+
+    @always_comb
+    def handshake() -> None:
+        s_axis.tready.next = not (fetching or adding or step[_TURN])
+        m_axis.tvalid.next = not (fetching or adding) and step[_TURN] and step[_SEND]
+        m_axis.tlast.next = step[_LAST]
+        turn.next = not (fetching or adding) and step[_TURN] and (m_axis.tready or not step[_SEND])
+
+    @always_comb
+    def ending() -> None:
+        restart.next = rst or (turn and step[_LAST])
+
+    @always(clk.posedge)
+    def control() -> None:
+        fetching.next = turn or rst
+        addend.next = addend << 1
+        share.next = share >> 1
+        if adding:
+            doublings.next = doublings + 1
+            adding.next = doublings != 7
+            if share[0]:
+                next_band.next = next_band + addend
+            else:
+                m_axis.tdata.next = m_axis.tdata + addend
+        if s_axis.tvalid and s_axis.tready:
+            addend.next = power
+            share.next = step[8:]
+            m_axis.tuser.next = s_axis.tuser
+            adding.next = True
+        if turn or (s_axis.tvalid and s_axis.tready):
+            at.next = at + 1
+        if turn:
+            m_axis.tdata.next = successor
+            next_band.next = 0
+        if restart:
+            at.next = 0
+            doublings.next = 0
+            adding.next = False
+            m_axis.tdata.next = 0
+            next_band.next = 0
+
+    if with_total:
+        total = bits(len(m_axis.tdata))
+
+        @always(clk.posedge)
+        def add_all() -> None:
+            if restart:
+                total.next = 0
+            elif adding:
+                total.next = total + addend
+
+        @always_comb
+        def choose() -> None:
+            successor.next = total if step[_TOTAL_NEXT] else next_band
+
+        succession = [add_all, choose]
+    else:
+        succession = [named("successor", extend(successor, next_band))]
+
+    return (
+        named("program", rom(step, clk, at, steps)),
+        named("power", extend(power, s_axis.tdata)),
+        named("counted", partly_read(s_axis.tlast)),
+        succession,
+        handshake,
+        ending,
+        control,
+    )

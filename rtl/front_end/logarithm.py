@@ -1,0 +1,79 @@
+"""A logarithm from a shift register and two tables."""
+
+from collections.abc import Sequence
+
+from myhdl import always, always_comb, block, concat
+
+from rtl.arithmetic import extend
+from rtl.axis import Axis, bits, flag, named
+from rtl.memories import rom
+from rtl.signals import Block, Signal
+
+
+def clocks(beats: int, width: int) -> int:
+    return beats * (width + 4)
+
+
+@block
+def logarithm(
+    clk: Signal,
+    rst: Signal,
+    s_axis: Axis,
+    m_axis: Axis,
+    octaves: Sequence[int],
+    mantissas: Sequence[int],
+) -> Block:
+    """octaves[bit length + 2 * tuser] + mantissas[the bits after the leading one].
+
+    Zero reads entry 0 of both. `mantissas` is a power of two long, and no shorter than `octaves`.
+    """
+    width, index_bits = len(s_axis.tdata), len(mantissas).bit_length() - 1
+    top, low = width - 1, width - 1 - index_bits
+    value, octave, exponent = bits(width), bits(index_bits), bits(index_bits)
+    address, entry = bits(index_bits + 1), bits(len(m_axis.tdata))
+    zero, shifting, octave_read, mantissa_read = (flag() for _ in range(4))
+
+    @always_comb
+    def look_up() -> None:
+        if not shifting:
+            address.next = concat(False, value[top:low])
+        elif zero:
+            address.next = 1 << index_bits
+        else:
+            address.next = concat(True, octave)
+
+    @always(clk.posedge)
+    def control() -> None:
+        octave_read.next = False
+        mantissa_read.next = octave_read
+        if s_axis.tvalid and s_axis.tready:
+            value.next = s_axis.tdata
+            zero.next = s_axis.tdata == 0
+            octave.next = (exponent << 1) + width
+            m_axis.tlast.next = s_axis.tlast
+            s_axis.tready.next = False
+            shifting.next = True
+        if shifting:
+            if value[top] or zero:
+                shifting.next = False
+                octave_read.next = True
+            else:
+                value.next = value << 1
+                octave.next = octave - 1
+        if octave_read or mantissa_read:
+            m_axis.tdata.next = m_axis.tdata + entry
+            m_axis.tvalid.next = mantissa_read
+        if rst or (m_axis.tvalid and m_axis.tready):
+            m_axis.tdata.next = 0
+            m_axis.tvalid.next = False
+            s_axis.tready.next = True
+            shifting.next = False
+            octave_read.next = False
+            mantissa_read.next = False
+
+    return (
+        named("tables", rom(entry, clk, address, [*mantissas, *octaves])),
+        named("exponent", extend(exponent, s_axis.tuser)),
+        look_up,
+        control,
+    )
