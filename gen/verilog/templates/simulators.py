@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,8 +16,9 @@ COCOTB_VERILATOR = (5, 36)  # the oldest that cocotb drives
 
 # Registers start with random bits, as Verilator has no X to show a missing reset.
 _VERILATOR = ["--timing", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-initial", "unique"]
+_BURSTS = ["-DBURSTS", "--converge-limit", "2000"]  # many clocks in each step of time
 _RANDOM_START = ["+verilator+rand+reset+2", "+verilator+seed+1"]
-_MAKE = "OPT_FAST=-O2 OPT_GLOBAL=-O1 OPT_SLOW=-O0"
+_MAKE = "OPT_FAST=-O2 OPT_GLOBAL=-O0 OPT_SLOW=-O0"
 
 
 def missing(simulator: str) -> str | None:
@@ -47,8 +50,10 @@ class Simulation:
 
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
-        os.environ["MAKEFLAGS"] = _MAKE
-        options = [*_VERILATOR, *["--trace-fst"] * self.waves]
+        # cocotb hands on this Python's module path, on which conda's own Python would fail.
+        python = shlex.quote(sys.executable).replace(" ", r"\ ")
+        os.environ["MAKEFLAGS"] = f"{_MAKE} PYTHON3={python}"
+        options = [*_VERILATOR, *(["--trace-fst"] if self.waves else _BURSTS)]
         if not cocotb_drives(self.simulator):
             options += ["--binary", "-j", "0", "-Mdir", ".", "-o", self.top]
             options += [f"-D{name}={value}" for name, value in defines.items()]

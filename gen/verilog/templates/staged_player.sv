@@ -35,7 +35,19 @@ endmodule
 module player;
     reg clk = 0, rst = 1, ending = 0;
     reg done /* verilator public_flat_rw */ = 0;
+`ifdef BURSTS
+    // A step of time costs far more than a clock does, so each holds 256 clocks.
+    reg go = 0;
+    reg [9:0] edges = 0;
+    initial while (!done) #5 go = !go;
+    always @(posedge go or negedge go or posedge clk or negedge clk)
+        if (edges[9] != go && !done) begin
+            clk <= !clk;
+            edges <= edges + 1;
+        end
+`else
     initial while (!done) #5 clk = !clk;
+`endif
 
     reg [<INPUT_BITS>:0] beat = 0, next_beat;
     reg s_axis_tvalid = 0, m_axis_tready = 0, w_axis_tvalid = 0;
