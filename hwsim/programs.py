@@ -20,7 +20,9 @@ _INSTALLERS = {
     "brew": "brew install {}",
 }
 _CONDA = "conda install -c conda-forge {}"
+_OSS_CAD_SUITE = "the OSS CAD Suite, https://github.com/YosysHQ/oss-cad-suite-build"
 _TOOLS = Path(__file__).parents[1] / ".tools" / "bin"
+_COCOTB_VERILATOR = 5.036
 _LIBRARY_VARIABLE = "NGSPICE_LIBRARY_PATH"
 
 
@@ -85,8 +87,21 @@ class Verilator(Program):
         recent = float(self.version() or 0) >= 5
         return recent and shutil.which("make", path=self.search_path) is not None
 
+    @property
+    def role(self) -> str:
+        if not self.can_simulate:
+            return "which cannot run them: that needs version 5 or later, and make"
+        if float(self.version() or 0) < _COCOTB_VERILATOR:
+            return f"which runs the bench's player alone, as cocotb needs {_COCOTB_VERILATOR}"
+        return "which runs under cocotb"
 
-class NgspiceLibrary(Program):
+
+class Unversioned(Program):
+    def version(self) -> str | None:
+        return self.path and "found"
+
+
+class NgspiceLibrary(Unversioned):
     """The shared library through which PySpice runs ngspice."""
 
     place = f"beside ngspice, among the system's libraries or at ${_LIBRARY_VARIABLE}"
@@ -107,9 +122,6 @@ class NgspiceLibrary(Program):
             return _INSTALLERS["apt-get"].format("libngspice0")
         return super().install_line
 
-    def version(self) -> str | None:
-        return self.path and "found"
-
 
 IVERILOG = Program("iverilog", "compiles cores for `verify`", "-V", "iverilog", "icarus-verilog")
 VVP = Program("vvp", "simulates cores for `verify`", "-V", "iverilog", "icarus-verilog")
@@ -120,7 +132,10 @@ NEXTPNR = Program(
     "counts cells and times cores",
     "--version",
     "nextpnr-ice40",
-    conda_line="the OSS CAD Suite, https://github.com/YosysHQ/oss-cad-suite-build",
+    conda_line=_OSS_CAD_SUITE,
+)
+ICEPACK = Unversioned(
+    "icepack", "packs the bitstream of a board", "", "fpga-icestorm", "icestorm", _OSS_CAD_SUITE
 )
 NGSPICE = Program("ngspice", "runs an emitted bench.cir", "-v", "ngspice")
 LIBNGSPICE = NgspiceLibrary(
@@ -130,7 +145,7 @@ LIBNGSPICE = NgspiceLibrary(
     "libngspice",
     conda_line=_CONDA.format("ngspice"),
 )
-PROGRAMS = (IVERILOG, VVP, VERILATOR, YOSYS, NEXTPNR, NGSPICE, LIBNGSPICE)
+PROGRAMS = (IVERILOG, VVP, VERILATOR, YOSYS, NEXTPNR, ICEPACK, NGSPICE, LIBNGSPICE)
 
 
 def run(command: Sequence[str], folder: Path, timeout: float) -> subprocess.CompletedProcess[str]:

@@ -20,25 +20,46 @@ have_libngspice() {
   python3 -c 'import ctypes.util, sys; sys.exit(not ctypes.util.find_library("ngspice"))'
 }
 
-# need_programs NAME…: each is both a command and its package. ngspice brings its library.
+find_conda() { command -v micromamba || command -v conda; }
+
+conda_install() {
+  "$(find_conda)" "$([ -d .tools ] && echo install || echo create)" -y -q -p "$PWD/.tools" \
+    --override-channels -c conda-forge "$@"
+}
+
+# cocotb drives Verilator 5.036 or later, which hwsim prefers when it is in .tools. With an older
+# one the benches run their player alone, so this step may fail or be left out.
+want_recent_verilator() {
+  local version
+  version=$(PATH="$PWD/.tools/bin:$PATH" verilator --version 2>/dev/null | cut -d ' ' -f 2) || true
+  awk -v version="${version:-0}" 'BEGIN { exit version >= 5.036 }' || return 0
+  find_conda >/dev/null || return 0
+  echo "Installing Verilator into .tools" >&2
+  conda_install 'verilator>=5.036' || echo "warning: going on without it" >&2
+}
+
+# need_programs NAME…: each is a command. ngspice brings its library.
 need_programs() {
-  local missing=() name conda
+  local missing=() name
+  if [[ " $* " = *" verilator "* ]]; then want_recent_verilator; fi
   for name in "$@"; do have "$name" || missing+=("$name"); done
   if [[ " $* " = *" ngspice "* ]] && ! have_libngspice; then missing+=(libngspice); fi
   [ ${#missing[@]} -gt 0 ] || return 0
   echo "Installing ${missing[*]}" >&2
   if have apt-get && { [ "$(id -u)" = 0 ] || have sudo; }; then
+    missing=("${missing[@]/icepack/fpga-icestorm}")
+    [[ " ${missing[*]} " != *" verilator "* ]] || missing+=(g++ make)
     apt_install "${missing[@]/libngspice/libngspice0}"
   elif have brew; then
+    missing=("${missing[@]/icepack/icestorm}")
     brew install "${missing[@]/iverilog/icarus-verilog}"
-  elif conda=$(command -v micromamba || command -v conda); then
-    if [[ " ${missing[*]} " = *" nextpnr-ice40 "* ]]; then
-      echo "error: conda-forge has no nextpnr-ice40; put the OSS CAD Suite" \
+  elif find_conda >/dev/null; then
+    if [[ " ${missing[*]} " =~ \ (nextpnr-ice40|icepack)\  ]]; then
+      echo "error: conda-forge has no ${BASH_REMATCH[1]}; put the OSS CAD Suite" \
         "(https://github.com/YosysHQ/oss-cad-suite-build) on the PATH and run again" >&2
       exit 2
     fi
-    "$conda" "$([ -d .tools ] && echo install || echo create)" -y -q -p "$PWD/.tools" \
-      --override-channels -c conda-forge "${missing[@]/libngspice/ngspice}"
+    conda_install "${missing[@]/libngspice/ngspice}"
   else
     echo "error: found none of apt-get, brew and conda; install ${missing[*]} and run again" >&2
     exit 2

@@ -78,6 +78,12 @@ def _vectors(columns: list[str], stimulus: Stimulus, rows: Iterable[Sequence[Any
     return text.getvalue()
 
 
+def joined_folders(folders: Sequence[Files]) -> Files:
+    """Folders of one core, as one that holds all their vectors."""
+    first, *rest = (str(files["vectors.csv"]) for files in folders)
+    return folders[0] | {"vectors.csv": first + "".join(own.partition("\n")[2] for own in rest)}
+
+
 def write_core_folder(folder: Path, files: Mapping[str, str | bytes]) -> None:
     """Replace an earlier core, but never a file that hwsim did not write."""
     check_folder(folder, MANIFEST, files)

@@ -9,7 +9,7 @@ _PATIENCE_SECONDS = 900
 
 
 def choose_simulator(asked: str | None, icarus_seconds: float) -> str:
-    """`icarus_seconds` is about how long the run would take on Icarus, on one core."""
+    """`icarus_seconds` is about how long the run would take on Icarus."""
     if asked not in (None, *SIMULATORS):
         raise InputError(f"there is no simulator {asked!r}; choose {' or '.join(SIMULATORS)}")
     long = icarus_seconds > _VERILATOR_BUILD_SECONDS
@@ -21,7 +21,7 @@ def choose_simulator(asked: str | None, icarus_seconds: float) -> str:
         raise InputError(f"--simulator verilator needs {advice}")
     if asked is None and icarus_seconds > _PATIENCE_SECONDS:
         raise InputError(
-            f"this run would take Icarus about {icarus_seconds / 60:.0f} minutes of one core; "
+            f"this run would take Icarus about {icarus_seconds / 60:.0f} minutes; "
             f"add --simulator icarus to wait for it, or install {advice}"
         )
     programs.IVERILOG.require()

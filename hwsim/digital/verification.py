@@ -6,13 +6,19 @@ from pathlib import Path
 
 from gen.stimulus import Stimulus, corner_frames, random_frames
 from gen.verilog import Core
-from gen.verilog.folder import write_core_folder
+from gen.verilog.folder import Files, joined_folders, write_core_folder
+from gen.verilog.staged import Run, StagedCore
+from gen.verilog.staged.quantile import quantile_stage
 from hwsim.digital.diagnosis import Mismatch, explain
-from hwsim.digital.simulation import run_benches
+from hwsim.digital.recorded_runs import RUN_FRAMES
+from hwsim.digital.simulation import BenchRun, run_benches
+from hwsim.digital.simulators import choose_simulator
+from hwsim.digital.staged import StagedVerification, verify_runs
 from software_ref.data import Spectra
 from software_ref.errors import InputError
 
 GENERATED_FRAMES = 4000
+_ICARUS_CODES_A_SECOND = 400_000
 _CODES_WORTH_A_SIMULATOR = 200_000  # longer runs are shared among the cores
 
 
@@ -26,6 +32,7 @@ class Verification:
     first_mismatches: list[Mismatch]
     failure: str | None  # why the comparison is incomplete
     waveform: Path | None
+    simulator: str = "icarus"  # that ran every frame
 
 
 def verify_rtl(
@@ -51,20 +58,23 @@ def verify_rtl(
     else:
         model.front_end.check_source(data.front_end)
         frames = Stimulus.numbered("frame", model.encode(data.values))
-    stimulus = frames + corner_frames(model)
-    source = {} if verilog is None else {core.source_name: verilog}
-    files = core.files(stimulus) | source
-    bins_driven = model.front_end.bins if core.arch == "stream" else len(core.netlist.inputs)
-    shares = min(os.cpu_count() or 1, len(stimulus) * bins_driven // _CODES_WORTH_A_SIMULATOR)
-    parts = stimulus.split(1 if waves else max(shares, 1))
-    folders = [files] if len(parts) == 1 else [core.files(part) | source for part in parts]
-    run = run_benches(folders, timeout or 60 + len(stimulus) / 20, waves)
+    corners = corner_frames(model)
+    stimulus = frames + corners
+    bulk = None
+    if _bulk_simulator(core, simulator, len(stimulus), waves) == "verilator":
+        # Icarus then does what only its bench can: check each clock, see X, and name a wrong node.
+        bulk, suspects = _play_on_verilator(core, stimulus, verilog)
+        stimulus = suspects + corners
+    files, run = _play_on_icarus(core, stimulus, verilog, timeout, waves)
 
-    failure = run.failure
+    failure = run.failure or (bulk.failure if bulk else None)
+    compared, mismatches = run.compared, run.mismatches
     if failure is None and not len(frames):
         failure = "the data has no frames, so nothing was compared"
-    elif failure is None and run.compared != len(stimulus):
-        failure = f"the bench compared {run.compared} of {len(stimulus)} frames"
+    elif failure is None and compared != len(stimulus):
+        failure = f"the bench compared {compared} of {len(stimulus)} frames"
+    if bulk:
+        compared, mismatches = bulk.frames, max(bulk.mismatches, mismatches)
     waveform = None
     if output is not None:
         files["bench.log"] = run.log
@@ -73,12 +83,55 @@ def verify_rtl(
             files[waveform.name] = run.waveform
         write_core_folder(Path(output), files)
     return Verification(
-        passed=failure is None and not run.mismatches,
-        frames=min(run.compared, len(frames)),
-        corners=max(run.compared - len(frames), 0),
+        passed=failure is None and not mismatches,
+        frames=min(compared, len(frames)),
+        corners=max(compared - len(frames), 0),
         generated=data is None,
-        mismatches=run.mismatches,
+        mismatches=mismatches,
         first_mismatches=[explain(found, core, stimulus) for found in run.first],
         failure=failure,
         waveform=waveform,
+        simulator=bulk.simulator if bulk else "icarus",
     )
+
+
+def _bulk_simulator(core: Core, asked: str | None, frames: int, waves: bool) -> str:
+    if core.arch == "stream" and not (waves and asked is None):
+        codes = frames * core.model.front_end.bins
+        return choose_simulator(asked, codes / _ICARUS_CODES_A_SECOND / (os.cpu_count() or 1))
+    if asked == "verilator":
+        raise InputError("a parallel core runs on Icarus, which is quicker; leave out --simulator")
+    return choose_simulator(asked or "icarus", 0)
+
+
+def _play_on_icarus(
+    core: Core, stimulus: Stimulus, verilog: str | bytes | None, timeout: float | None, waves: bool
+) -> tuple[Files, BenchRun]:
+    """The folder that holds every frame, and the verdict."""
+    source = {} if verilog is None else {core.source_name: verilog}
+    bins_driven = core.model.front_end.bins if core.arch == "stream" else len(core.netlist.inputs)
+    shares = min(os.cpu_count() or 1, len(stimulus) * bins_driven // _CODES_WORTH_A_SIMULATOR)
+    folders = [core.files(part) | source for part in stimulus.split(1 if waves else max(shares, 1))]
+    return joined_folders(folders), run_benches(folders, timeout or 60 + len(stimulus) / 20, waves)
+
+
+def _play_on_verilator(
+    core: Core, stimulus: Stimulus, verilog: str | bytes | None
+) -> tuple[StagedVerification, Stimulus]:
+    """The verdict, and the first wrong frames. A stream core has the ports of a chain of one."""
+    chain = StagedCore(core.model, core.top, None, (quantile_stage(core.model),))
+    starts = range(0, len(stimulus), RUN_FRAMES)
+    parts = {f"frames from {start + 1}": start for start in starts}
+    runs = (
+        (Run(name, codes := stimulus.codes[start : start + RUN_FRAMES]), len(codes))
+        for name, start in parts.items()
+    )
+    result = verify_runs(
+        chain, runs, len(stimulus), verilog=verilog or core.verilog, simulator="verilator"
+    )
+    wrong = [
+        min(parts[found.run] + found.frame, len(stimulus)) - 1
+        for found in result.first_mismatches
+        if found.run in parts
+    ]
+    return result, Stimulus([stimulus.names[index] for index in wrong], stimulus.codes[wrong])

@@ -8,10 +8,18 @@ from gen.verilog.staged.stage import Stage
 from rtl.front_end import bands, fft, framing, logarithm, matrix, power, quantiser, window
 from rtl.signals import Block
 from software_ref import integer_front_end as reference
+from software_ref.errors import InputError
 from software_ref.integer_front_end import Frames
+
+MAX_HOP = 2**17  # a bench must play several frames
 
 
 def front_end_stages(front_end: reference.IntegerFrontEnd) -> list[Stage]:
+    if (hop := front_end.framing.hop) > MAX_HOP:
+        raise InputError(
+            f"a core that takes PCM has a hop of at most {MAX_HOP} samples, and the model's is "
+            f"{hop}; train it with a shorter --hop"
+        )
     return [_stage(name, step) for name, step in front_end.stages.items()]
 
 

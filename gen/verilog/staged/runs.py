@@ -26,10 +26,9 @@ class Run:
 def pcm_corners(framing: Framing, frames: int, clocks: int) -> list[Run]:
     """Silence, full scale, every loudness, a rough stream, and resets in mid-frame."""
     random = np.random.default_rng(0)
-    hop = min(framing.hop, 2**16)  # a longer one gives one frame a run
 
     def time(count: int) -> np.ndarray:
-        return np.arange(framing.length + (count - 1) * hop)
+        return np.arange(framing.length + (count - 1) * framing.hop)
 
     def square(half_period: int, count: int = frames) -> np.ndarray:
         return np.where(time(count) // half_period % 2, PCM.high, PCM.low)

@@ -10,13 +10,12 @@ Its log, verdict (report.json) and waveform go to sim_build/.
 import argparse
 import csv
 import json
-import os
-import shutil
 import sys
 from pathlib import Path
 from typing import Any
 
 from cocotb.handle import ValueObjectBase
+from simulators import Simulation, missing  # type: ignore[import-not-found]
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE / "sim_build"
@@ -59,15 +58,12 @@ def finish(compared: int, mismatches: list[dict[str, Any]]) -> None:
 
 
 def main() -> int:
-    from cocotb_tools.runner import get_runner
-
     parser = argparse.ArgumentParser(description="Check this folder's core on Icarus Verilog.")
     parser.add_argument("--waves", action="store_true", help="keep a waveform in sim_build/")
     waves = parser.parse_args().waves
-    if not (shutil.which("iverilog") and shutil.which("vvp")):
-        print("error: Icarus Verilog is not on the PATH; install `iverilog`", file=sys.stderr)
+    if advice := missing("icarus"):
+        print(f"error: {advice}", file=sys.stderr)
         return 2
-    os.environ.pop("PYTEST_CURRENT_TEST", None)  # it changes how the runner ends
     frames = len(read_rows()[1])
     top, sources = MANIFEST["top"], [HERE / source for source in MANIFEST["sources"]]
     defines = {}
@@ -76,12 +72,10 @@ def main() -> int:
         defines = {"CORE": top, "BINS": MANIFEST["bins"], "FRAMES": frames}
         defines |= {"BITS": widths["s_axis_tdata"], "CLASS_BITS": widths["m_axis_tdata"]}
         top, sources = "player", [*sources, HERE / "player.sv"]
-    common: dict[str, Any] = {"hdl_toplevel": top, "build_dir": BUILD, "waves": waves}
-    log = BUILD / "bench.log"
+    simulation, log = Simulation("icarus", top, BUILD, waves), BUILD / "bench.log"
     try:
-        runner = get_runner("icarus")
-        runner.build(sources=sources, defines=defines, clean=True, log_file=log, **common)
-        runner.test(test_module="checks", log_file=log, **common)
+        simulation.build(sources, defines)
+        simulation.run(BUILD)
         report = json.loads(REPORT.read_bytes())
     except (OSError, RuntimeError, SystemExit, ValueError) as error:
         REPORT.unlink(missing_ok=True)

@@ -42,10 +42,7 @@ class Simulation:
     folder: Path  # holds what is built
     waves: bool = False
 
-    def build(
-        self, sources: Sequence[Path], defines: Mapping[str, object], every_net: bool
-    ) -> None:
-        """Unless `every_net`, Verilator shows cocotb only the nets that are marked public."""
+    def build(self, sources: Sequence[Path], defines: Mapping[str, object]) -> None:
         from cocotb_tools.runner import get_runner
 
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -59,7 +56,7 @@ class Simulation:
             options += [f"-D{name}={value}" for name, value in defines.items()]
             self._call(["verilator", *options, "--top-module", self.top, *sources], self.folder)
             return
-        options += [] if every_net else ["--no-public-flat-rw"]
+        options.append("--no-public-flat-rw")  # showing cocotb every net would slow each clock
         get_runner(self.simulator).build(
             sources=sources,
             defines=defines,

@@ -114,7 +114,7 @@ def main() -> int:
     try:
         if not options.vectors:
             sources = [HERE / name for name in (*MANIFEST["sources"], "player.sv")]
-            simulation.build(sources, {}, every_net=False)
+            simulation.build(sources, {})
             if options.build_only:
                 return 0
             for name in ("runs.json", "input.hex", *(f"{own['name']}.hex" for own in STREAMS)):
