@@ -1,6 +1,8 @@
 """A conceptor model of labelled sound: its float form, its 8-bit form and its front end."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,6 +15,9 @@ from software_ref.conceptor.recogniser.layer import VALUE_BITS
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd
 from software_ref.record import Record
+
+if TYPE_CHECKING:
+    from software_ref.audio.recording import Recording
 
 SNIPPET_FRAMES = 5
 SNIPPET_MIDDLE = SNIPPET_FRAMES // 2
@@ -77,6 +82,19 @@ class ConceptorModel(Record, frozen=True, tag="conceptor", tag_field="kind"):
     def predict(self, frames: ArrayLike) -> Names:
         """A class for each frame."""
         return np.array(self.classes)[self.class_indices(frames)]
+
+    def answers(
+        self,
+        recording: "Recording",
+        decibels: float = 0.0,
+        progress: Callable[[float], None] = lambda done: None,
+    ) -> Iterator[Integers]:
+        """Batches of a class index for each whole frame of a recording, played so much louder."""
+        from software_ref.audio.features import stream_features  # loads libsndfile
+
+        gain = decibels * math.log(10) / 10 * self.front_end.gain_response
+        batches = stream_features(recording, self.front_end, progress=progress)
+        return (trace.classes for trace in self.traces(frames + gain for frames in batches))
 
     def integer_trace(self, codes: ArrayLike) -> Trace:
         """What hardware computes after a reset: it answers every frame, `delay` frames late."""
