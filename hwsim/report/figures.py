@@ -1,0 +1,71 @@
+"""Matplotlib figures as inline SVG that takes its ink from the page, so that dark mode works."""
+
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from xml.etree import ElementTree
+
+import matplotlib.style
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hwsim.report.content import Picture
+from software_ref.names import digest
+
+# Each is legible on white and on near-black.
+WARM = "#e0620d", "#d6459b", "#b89500", "#c0504d"
+COOL = "#2f7fe0", "#12a37f", "#8d6be0", "#5b9fb5"
+
+_PIXELS_AN_INCH = 96
+_STYLE = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "hwsim",
+    "text.parse_math": False,
+    "font.size": 10,
+}
+
+
+@contextmanager
+def page_style() -> Iterator[None]:
+    """Figures are made and saved in here, whatever the user's matplotlibrc says."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+def new_axes(height: float = 2.9) -> Axes:
+    """Narrow enough to be read whole on a phone."""
+    axes = Figure((4.5, height), layout="constrained").subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def picture(plot: Figure | Axes, caption: str, key: Sequence[tuple[str, str]] = ()) -> Picture:
+    figure, text = plot.get_figure(root=True), io.StringIO()
+    assert figure is not None
+    figure.savefig(text, format="svg", transparent=True, metadata={"Date": None})
+    root = ElementTree.fromstring(text.getvalue())
+    prefix = f"f{digest(text.getvalue(), caption)}-"  # ids are shared by the whole page
+    for element in root.iter():
+        element.tag = _local(element.tag)
+        element[:] = [child for child in element if _local(child.tag) not in ("metadata", "style")]
+        element.attrib = {
+            _local(name): _on_page(_local(name), value, prefix) for name, value in element.items()
+        }
+    root.attrib = {"viewBox": root.attrib["viewBox"], "class": "plot"}
+    svg = ElementTree.tostring(root, encoding="unicode")
+    return Picture(Markup(svg), round(figure.get_figwidth() * _PIXELS_AN_INCH), caption, key)
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def _on_page(attribute: str, value: str, prefix: str) -> str:
+    if attribute == "id":
+        return prefix + value
+    if attribute in ("href", "clip-path"):
+        return value.replace("#", f"#{prefix}")
+    return value.replace("#000000", "currentColor")

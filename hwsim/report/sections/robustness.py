@@ -1,0 +1,82 @@
+"""Accuracy of the integer form against the input's gain, and against its width."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from hwsim.report.content import Folded, Repeat, Result, Row, Table, not_run, percent
+from hwsim.report.figures import COOL, WARM, new_axes, picture
+from hwsim.report.subject import Subject
+from software_ref.arrays import Floats, Integers
+from software_ref.data.spectra import class_indices
+from software_ref.evaluation import accuracy_under_gain
+from software_ref.model_file import QuantileModel
+
+DECIBELS = range(-30, 31, 3)
+WIDTHS = (4, 5, 6, 8, 12, 16)
+_LOG_UNITS_A_DECIBEL = math.log(10) / 10
+_LEAST_SPAN = 0.05  # of an accuracy axis, so that a flat curve looks flat
+
+
+def robustness(subject: Subject) -> Result:
+    model, data = subject.model, subject.data
+    if not isinstance(model, QuantileModel):
+        return not_run("This kind of model fixes its own scales and widths.")
+    rows = data.subset(subject.split, model.classes)
+    values, truth = rows.values, class_indices(rows.labels, data.resolve_classes(model.classes))
+    by_gain = {decibels: _accuracy(model, values, truth, decibels) for decibels in DECIBELS}
+    own = model.coding.bits
+    recoded = {bits: model.with_bits(bits) for bits in sorted({*WIDTHS, own})}
+    clean = {bits: _accuracy(each, values, truth) for bits, each in recoded.items()}
+    varied = {bits: accuracy_under_gain(each, values, truth) for bits, each in recoded.items()}
+
+    gain_axes = _curves("gain (dB)", by_gain)
+    gain_axes.axvspan(-12, 12, color="grey", alpha=0.15, linewidth=0)
+    gain_axes.set_xticks(range(-24, 25, 12))
+    bits_axes = _curves("input bits", clean, varied)
+    bits_axes.axvline(own, color="black", linewidth=1, linestyle="--")
+    bits_axes.set_xticks(list(clean))
+    key = [(COOL[0], "as recorded"), (WARM[0], "each frame up to 12 dB louder or softer")]
+    pictures = [
+        picture(gain_axes, "One gain on every frame, before it is coded. The band is ±12 dB."),
+        picture(bits_axes, "The model recoded, not retrained. The dashed line is its own.", key),
+    ]
+    tables = [
+        Table(
+            ["bits", "accuracy", "under gain"],
+            [(bits, percent(clean[bits]), percent(varied[bits])) for bits in clean],
+        ),
+        Table(["gain (dB)", "accuracy"], [(gain, percent(each)) for gain, each in by_gain.items()]),
+    ]
+    fewest = WIDTHS[0]
+    at_fewest = {"integer_accuracy": clean[fewest], "accuracy_under_gain": varied[fewest]}
+    return Result(
+        "done",
+        f"At its {own} bits, {percent(clean[own])} of frames are right, and "
+        f"{percent(varied[own])} under ±12 dB of gain.",
+        [Row(pictures), Folded("The numbers", tables)],
+        [
+            Repeat(subject.section_alone("robustness")),
+            Repeat(subject.on_split("evaluate", "--bits", fewest), at_fewest),
+        ],
+        {"by_gain": by_gain, "by_bits": clean, "by_bits_under_gain": varied},
+    )
+
+
+def _accuracy(model: QuantileModel, values: Floats, truth: Integers, decibels: int = 0) -> float:
+    louder = values + decibels * _LOG_UNITS_A_DECIBEL * model.front_end.gain_response
+    return 1 - int(np.sum(model.integer_class(model.coding.encode(louder)) != truth)) / len(truth)
+
+
+def _curves(label: str, *curves: dict[int, float]) -> Axes:
+    axes = new_axes()
+    for curve, colour, style in zip(curves, (COOL[0], WARM[0]), ("o-", "s--"), strict=False):
+        axes.plot(list(curve), list(curve.values()), style, color=colour, markersize=3.5)
+    low, high = axes.get_ylim()
+    high = min(max(high, low + _LEAST_SPAN / 2), 1.004)
+    axes.set(xlabel=label, ylabel="accuracy", ylim=(min(low, high - _LEAST_SPAN), high))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(color="grey", alpha=0.25)
+    return axes

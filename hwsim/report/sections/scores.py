@@ -1,0 +1,72 @@
+"""Accuracy beside the majority baseline, the confusion matrix, and each class's scores."""
+
+from hwsim.report.content import (
+    Block,
+    Heading,
+    Paragraph,
+    Repeat,
+    Result,
+    Table,
+    percent,
+)
+from hwsim.report.figures import picture
+from hwsim.report.subject import Subject
+from software_ref.confusion_plot import plot_confusion
+from software_ref.evaluation import evaluate
+from software_ref.scores import Scores
+
+_SPLITS = {"test": "test ", "train": "training ", "all": ""}
+
+
+def scores(subject: Subject) -> Result:
+    found = evaluate(subject.model, subject.data, subject.split)
+    hardware = ("accuracy in hardware's integers", percent(found.integer_accuracy))
+    return scores_result(subject, found, hardware)
+
+
+def scores_result(subject: Subject, found: Scores, *more: tuple[str, str]) -> Result:
+    """For any kind of model. `more` are further rows for the table of frames."""
+    split = _SPLITS[subject.split]
+    blocks: list[Block] = []
+    if subject.split != "test":
+        blocks.append(Paragraph("These scores include training rows, which flatter a model."))
+    elif (seed := subject.data.split_seed) is not None:
+        blocks.append(Paragraph(f"The data states no split, so one was drawn with seed {seed}."))
+    summary = _headline(found, f"{split}frames")
+    if found.clips:
+        blocks += [Heading("Clips"), *_blocks(found.clips, "clips"), Heading("Frames")]
+        summary = f"{_headline(found.clips, f'{split}clips')} {summary}"
+    blocks += _blocks(found, "frames", *more)
+    return Result("done", summary, blocks, [Repeat(subject.on_split("evaluate"), found.facts())])
+
+
+def _headline(found: Scores, unit: str) -> str:
+    text = f"{percent(found.accuracy)} of {found.frames:,} {unit} are right"
+    if found.majority_accuracy is None:
+        return f"{text}."
+    return f"{text}; the majority baseline is {percent(found.majority_accuracy)}."
+
+
+def _blocks(found: Scores, unit: str, *more: tuple[str, str]) -> list[Block]:
+    rows = [
+        ("errors", f"{found.errors:,} of {found.frames:,}"),
+        ("accuracy", percent(found.accuracy)),
+        *more,
+        ("mean recall of the classes", percent(found.balanced_accuracy)),
+    ]
+    if found.accuracy_without_silence is not None:
+        rows.append(("accuracy without silence", percent(found.accuracy_without_silence)))
+    if found.majority_class is not None:
+        always = f"always answering {found.majority_class!r}, the commonest in training"
+        rows.append((always, percent(found.majority_accuracy)))
+    columns = zip(found.classes, found.confusion, found.recall, found.precision, strict=True)
+    by_class = [
+        (name, f"{sum(row):,}", percent(recall), percent(precision))
+        for name, row, recall, precision in columns
+    ]
+    matrix = plot_confusion(found.classes, found.confusion, viewer_has_fonts=True)
+    return [
+        Table([], rows),
+        picture(matrix, f"Confusion of {unit}. A cell's shade is its share of its row."),
+        Table(["class", unit, "recall", "precision"], by_class),
+    ]

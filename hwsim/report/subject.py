@@ -1,0 +1,81 @@
+"""What a report is about, and how a shell command names it."""
+
+import os
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from software_ref.catalogue import default_name, load_model, model_name
+from software_ref.data import Spectra, load_data_for
+from software_ref.data.spectra import Split
+from software_ref.errors import InputError
+from software_ref.model_file import Model
+
+PLACEHOLDERS = "MODEL", "DATA"  # in the commands for a model or data that Python holds in memory
+
+
+@dataclass(frozen=True)
+class Subject:
+    model: Model
+    data: Spectra
+    name: str
+    model_word: str  # as an argument of a command
+    data_word: str
+    split: Split = "test"
+
+    @classmethod
+    def of(
+        cls,
+        model: Model | str | Path,
+        data: Spectra | str | Path,
+        split: Split = "test",
+        progress: Callable[[float], None] = lambda done: None,
+    ) -> "Subject":
+        """Load what is given by name, and refuse data that the model cannot be scored on."""
+        model_word, data_word = PLACEHOLDERS
+        if isinstance(model, str | Path):
+            name, model_word, model = model_name(model), _argument(model), load_model(model)
+        else:
+            name = default_name(model.classes)
+        if isinstance(data, str | Path):
+            data_word, data = _argument(data), load_data_for(model, data, progress=progress)
+        model.front_end.check_source(data.front_end)
+        if not data.chosen(split, model.classes).any():
+            raise InputError(
+                f"the {split} split has no rows of {', '.join(model.classes)}; try --split all"
+            )
+        return cls(model, data, name, model_word, data_word, split)
+
+    def on_model(self, verb: str, *options: object) -> str:
+        return shell_line("hwsim", verb, self.model_word, *options)
+
+    def on_data(self, verb: str, *options: object) -> str:
+        return self.on_model(verb, self.data_word, *options)
+
+    def on_split(self, verb: str, *options: object) -> str:
+        split = () if self.split == "test" else ("--split", self.split)
+        return self.on_data(verb, *split, *options)
+
+    def section_alone(self, key: str) -> str:
+        return self.on_split("report", "--only", key, "-o", f"build/{key}.html")
+
+
+def shell_line(*words: object) -> str:
+    return " ".join(_quoted(str(word)) for word in words)
+
+
+def _quoted(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+    # A page cannot carry a raw control character, or a byte that is not UTF-8, to the clipboard.
+    plain = {*range(0x20, 0x7F)} - {*b"'\\!"}
+    spelt = (chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(word))
+    return f"$'{''.join(spelt)}'"
+
+
+def _argument(source: str | Path) -> str:
+    """A path that a command takes for neither an option nor a shipped name; zsh expands `=x`."""
+    text = str(source)
+    bare = isinstance(source, Path) and text == source.stem
+    return f"./{text}" if bare or text.startswith(("-", "=")) else text
