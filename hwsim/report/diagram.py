@@ -15,6 +15,7 @@ from hwsim.report.templating import markup
 LETTER, LINE = 7.3, 15  # pixels, of the 12-pixel monospaced type in the style sheet
 _PADDING, _MARGIN = 5, 4
 _WIRE_ROOM = 7
+_STEEPEST, _WIDEST_GAP = 6, 110
 
 
 class Wire(NamedTuple):
@@ -82,20 +83,24 @@ def lay_out(boxes: Sequence[Box], gap: float) -> Layout:
         room = dict.fromkeys(passing, float(_WIRE_ROOM)) | {b.name: b.height + 4 for b in own}
         middles = _spread(wanted, room)
         height = max(height, *(middles[name] + room[name] / 2 for name in room))
+        drops = (abs(middles[box.name] - ends[w.source][1]) for box in own for w in box.wires)
+        bend = left
+        if number:  # steep wires need a wider gap to be told apart
+            left += min(max(gap, max(drops) / _STEEPEST), _WIDEST_GAP)
         right = left + max(box.width for box in own)
         for name in passing:
-            paths.append((f"{_curve(ends[name], left - gap, left, middles[name])}H{right:.1f}", ""))
+            paths.append((f"{_curve(ends[name], bend, left, middles[name])}H{right:.1f}", ""))
         for box in own:
             middle = middles[box.name]
             placed.append(Placed(box, left, middle))
             wires = sorted(box.wires, key=lambda wire: ends[wire.source][1])
             pins = np.linspace(-0.5, 0.5, len(wires) + 2)[1:-1] * box.height + middle
             for wire, pin in zip(wires, pins, strict=True):
-                paths.append((_curve(ends[wire.source], left - gap, left, pin), wire.style))
+                paths.append((_curve(ends[wire.source], bend, left, pin), wire.style))
         ends = {name: (right, middles[name]) for name in passing}
         ends |= {box.name: (left + box.width, middles[box.name]) for box in own}
-        left = right + gap
-    return Layout(placed, paths, left - gap + _MARGIN, height)
+        left = right
+    return Layout(placed, paths, left + _MARGIN, height)
 
 
 def _spread(wanted: dict[str, float], room: dict[str, float]) -> dict[str, float]:

@@ -38,7 +38,8 @@ def analog(subject: Subject) -> Result:
         core = build_circuit(model)
     except InputError as error:
         return not_run(f"There is no circuit: {error}.")
-    available = int(subject.data.chosen("test", model.classes).sum())
+    labels = subject.data.labels[subject.data.chosen("test", model.classes)]
+    available = len(labels)
     start, one = (expected_seconds(core.circuit, frames) for frames in (0, 1))
     affordable = max(int(BUDGET_SECONDS / (one - start)), FEWEST_FRAMES)
     limit = None if 0 < available <= affordable else affordable
@@ -55,7 +56,8 @@ def analog(subject: Subject) -> Result:
     ]
     if run.frames < available:
         cut = f"To save time, only the first {run.frames:,} of {available:,} test frames were run"
-        blocks.append(Paragraph(f"{cut}; leave out --frames to run them all."))
+        held = f"{len(set(labels[: run.frames]))} of the {len(model.classes)} classes"
+        blocks.append(Paragraph(f"{cut}, which hold {held}; leave out --frames to run them all."))
     faults = [*map(str, run.faults), *(f"X{name} never switched" for name in run.dead_memristors)]
     if faults:
         blocks.append(Listing(faults[:_FAULTS_SHOWN]))

@@ -142,8 +142,8 @@ def _spectra(decision: Decision, groups: list[Group], front_end: FrontEnd) -> Pi
 
 
 def _mark_bins(axes: Axes, front_end: FrontEnd) -> None:
-    steps = MaxNLocator(6, integer=True, steps=[1, 2, 4, 5, 10]).tick_values(0, front_end.bins)
-    ticks = sorted({max(int(tick), 1) for tick in steps if tick <= front_end.bins})
+    step = 1 << (front_end.bins // 6).bit_length()  # an FFT's bins then lie at round frequencies
+    ticks = sorted({1, *range(step, front_end.bins + 1, step)})
     axes.set_xticks(ticks)
     if front_end.hertz(1) is not None:
         above = axes.secondary_xaxis("top")

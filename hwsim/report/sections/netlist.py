@@ -22,7 +22,7 @@ from software_ref.network import ArgMax, Network, Term, Tree
 
 MOST_SHOWN_AT_ONCE = 130  # nodes
 MOST_DRAWN = 1500
-MOST_TERMS_IN_OUTLINE = 60
+MOST_TERMS_IN_OUTLINE = 40  # with more, those of one sign share a box
 MOST_DECISIONS_IN_OUTLINE = 64
 
 _SYMBOLS = {Op.ADD: "+", Op.SUBTRACT: "−", Op.DOUBLE: "×2", Op.GREATER: ">", Op.SELECT: "?"}
@@ -104,10 +104,10 @@ def outline(network: Network) -> list[Box]:
         wires = []
         for sign, style in ((1, ""), (-1, "minus")):
             terms = [term for term in decision.terms if term.weight * sign > 0]
-            texts = [counted(len(terms), "neuron")] if terse and terms else map(_weighted, terms)
-            for text in texts:
+            texts = [_weighted(term) for term in terms]
+            for lines in [_listed(texts)] if terse and terms else [[text] for text in texts]:
                 wires.append(Wire(f"term {len(boxes)}", style))
-                boxes.append(Box(wires[-1].source, [text], "min" if style else "max"))
+                boxes.append(Box(wires[-1].source, lines, "min" if style else "max"))
         test = f"Σ {'−' if isinstance(join, ArgMax) else '>'} {decision.threshold}"
         boxes.append(Box(f"score {index}", [f"decision {index}", test], "sum", wires))
     verdicts = [Wire(f"score {index}") for index in range(len(network.decisions))]
@@ -123,6 +123,11 @@ def outline(network: Network) -> list[Box]:
         lines = ["largest" if isinstance(join, ArgMax) else "most votes"]
     boxes.append(Box("join", lines, "logic", verdicts))
     return [*boxes, Box("class", ["class"], "port", [Wire("join")])]
+
+
+def _listed(texts: list[str]) -> list[str]:
+    lines = [", ".join(texts[start : start + 3]) for start in range(0, len(texts), 3)]
+    return lines if len(lines) <= 5 else [*lines[:4], f"and {len(texts) - 12} more"]
 
 
 def _weighted(term: Term) -> str:

@@ -36,12 +36,12 @@ def robustness(subject: Subject) -> Result:
     gain_axes.axvspan(-12, 12, color="grey", alpha=0.15, linewidth=0)
     gain_axes.set_xticks(range(-24, 25, 12))
     bits_axes = _curves("input bits", clean, varied)
-    bits_axes.axvline(own, color="black", linewidth=1, linestyle="--")
+    bits_axes.axvline(own, color="black", linewidth=0.8)
     bits_axes.set_xticks(list(clean))
     key = [(COOL[0], "as recorded"), (WARM[0], "each frame up to 12 dB louder or softer")]
     pictures = [
         picture(gain_axes, "One gain on every frame, before it is coded. The band is ±12 dB."),
-        picture(bits_axes, "The model recoded, not retrained. The dashed line is its own.", key),
+        picture(bits_axes, "Recoded, not retrained. The upright line is the model's width.", key),
     ]
     tables = [
         Table(
