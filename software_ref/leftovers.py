@@ -1,6 +1,8 @@
 """Tidy up even when this process is killed outright, and so gets no chance to."""
 
+import errno
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -8,7 +10,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-SCRATCH_PREFIX = "hwsim-"
+from software_ref.errors import InputError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -38,10 +42,32 @@ def afterwards(script: str, *paths: Path, holding: Sequence[int] = ()) -> Iterat
 
 
 @contextmanager
-def scratch_folder(parent: Path | None = None, prefix: str = SCRATCH_PREFIX) -> Iterator[Path]:
-    """A temporary folder that does not outlive this process."""
+def temporary_folder(parent: Path | None, prefix: str) -> Iterator[Path]:
+    """A folder that does not outlive this process."""
     with tempfile.TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True) as name:
         folder = Path(name).absolute()
         # A program that is being killed at the same moment may yet add a file.
         with afterwards('rm -rf "$1" || { sleep 1; rm -rf "$1"; }', folder):
             yield folder
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder for programs to work in. If its disk fills, that is the error raised."""
+    try:
+        with temporary_folder(None, "hwsim-") as folder:
+            try:
+                yield folder
+            finally:
+                # A program reports a full disk in its own way, or just cuts its result short.
+                disk = shutil.disk_usage(folder)
+                if disk.total and not disk.free:
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    except (OSError, InputError) as error:
+        cause = error.__cause__ or error
+        if not (isinstance(cause, OSError) and cause.errno in NO_ROOM):
+            raise
+        raise InputError(
+            f"there is no room for temporary files in {tempfile.gettempdir()} ({cause.strerror}); "
+            "free some space, or set TMPDIR to a folder on another disk"
+        ) from cause

@@ -3,17 +3,15 @@
 import errno
 import os
 import sys
-import tempfile
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from software_ref.errors import InputError
-from software_ref.leftovers import SCRATCH_PREFIX, afterwards, scratch_folder
+from software_ref.leftovers import NO_ROOM, afterwards, temporary_folder
 
 LOCK_SECONDS = 30.0  # hwsim holds a folder's lock for milliseconds
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _MOVE_THE_REST = 'for f in "$1"/* "$1"/.*; do [ -f "$f" ] && mv -f "$f" "$2"; done; rm -rf "$1"'
 
 
@@ -84,7 +82,7 @@ def _staging(folder: Path, names: list[str]) -> Iterator[Path]:
             raise FileExistsError(
                 errno.EEXIST, f"{'it' if nearest == folder else nearest} is a file"
             )
-        with scratch_folder(nearest, ".hwsim-") as staged:
+        with temporary_folder(nearest, ".hwsim-") as staged:
             yield staged
     except OSError as error:
         raise InputError(_explained(error, folder)) from error
@@ -112,16 +110,7 @@ def _explained(error: OSError, folder: Path) -> str:
         return f"a name in {folder} is too long for its disk; choose a shorter one with -o"
     if error.errno not in NO_ROOM:
         return f"cannot write to the folder {folder} ({error.strerror}); choose another with -o"
-    if str(folder).startswith(str(Path(tempfile.gettempdir(), SCRATCH_PREFIX))):
-        return no_room_for_scratch(error)
     return (
         f"there is no room to write in {folder} ({error.strerror}), and its files are as they "
         "were; free some space, or choose another disk with -o"
-    )
-
-
-def no_room_for_scratch(error: OSError) -> str:
-    return (
-        f"there is no room for temporary files in {tempfile.gettempdir()} ({error.strerror}); "
-        "free some space, or set TMPDIR to a folder on another disk"
     )
