@@ -27,3 +27,14 @@ AmplifierFile = Annotated[
     Path | None,
     typer.Option(help="A .toml file with the amplifiers' gain, offset, bandwidth and rails."),
 ]
+Threshold = Annotated[
+    float | None,
+    typer.Option(help="The change, in log units, that makes a chain's event. [default: 0.6]"),
+]
+SwitchingTime = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TIME",
+        help="The tau of the gates' memristors in a chain. [default: 1us, or theirs if shorter]",
+    ),
+]

@@ -6,7 +6,7 @@ from itertools import repeat
 import numpy as np
 
 from spice.amplifiers import behavioural_subcircuits
-from spice.circuit import Averager, Circuit, Gate, Reference, Stage, Switch, Volts
+from spice.circuit import Averager, Circuit, Device, Gate, Reference, Stage, Switch, Volts
 from spice.drive import EDGE, Chip, Drive
 from spice.expressions import assignments, card, comment, number
 from spice.memristors import memristor_subcircuit
@@ -68,11 +68,12 @@ def frame_source(node: str, values: Volts, frame_time: float, edge: float = EDGE
     return f"B{node} {node} 0 V = pwl(time,\n+ " + ",\n+ ".join(rows) + ")"
 
 
+def device_subcircuit(device: Device, cycling: bool = False) -> str:
+    return str(device) if isinstance(device, Subcircuit) else memristor_subcircuit(device, cycling)
+
+
 def _parts(circuit: Circuit, drive: Drive) -> str:
-    device, cycling = circuit.device, drive.chip.cycles is not None
-    memristor = (
-        str(device) if isinstance(device, Subcircuit) else memristor_subcircuit(device, cycling)
-    )
+    memristor = device_subcircuit(circuit.device, drive.chip.cycles is not None)
     amplifiers = TRANSISTOR_SUBCIRCUITS
     if circuit.level == "behavioural":
         amplifiers = behavioural_subcircuits(circuit.amplifiers, circuit.supply)

@@ -69,6 +69,9 @@ class _LinearDrift(_Model, frozen=True):
         """τ: how long the current of 1 V through `r_off` takes to carry the state across."""
         return self.r_off / self.coefficients["drift"]
 
+    def faster(self, factor: float) -> Self:
+        return msgspec.structs.replace(self, mobility=self.mobility * factor)
+
 
 class Biolek(_LinearDrift, frozen=True, tag="biolek"):
     """Linear ion drift, which slows toward an end and leaves it freely."""
@@ -133,6 +136,9 @@ class Vteam(_Model, frozen=True, tag="vteam"):
         off = abs(self.k_off) / math.pow(abs(self.v_off), self.alpha_off)
         return self.thickness / min(on, off)
 
+    def faster(self, factor: float) -> Self:
+        return msgspec.structs.replace(self, k_on=self.k_on * factor, k_off=self.k_off * factor)
+
 
 Memristor: TypeAlias = Biolek | Joglekar | Vteam
 
@@ -154,8 +160,10 @@ DEVICES: dict[str, Memristor] = {
 }
 
 
-def memristor_subcircuit(device: Memristor, cycling: bool = False) -> str:
-    """`hw_memristor`, which reads the parameter `hw_speedup`.
+def memristor_subcircuit(
+    device: Memristor, cycling: bool = False, name: str = "hw_memristor"
+) -> str:
+    """The subcircuit `name`, which reads the parameter `hw_speedup`.
 
     If `cycling`, two more pins carry the logarithms of factors on its resistance and its speed.
     """
@@ -172,7 +180,7 @@ def memristor_subcircuit(device: Memristor, cycling: bool = False) -> str:
                     *([device.source] if device.source else []),
                 ]
             ),
-            card(f".subckt hw_memristor {pins} params:", assignments(device.coefficients)),
+            card(f".subckt {name} {pins} params:", assignments(device.coefficients)),
             card("Bcurrent plus minus I =", current),
             card("Brate 0 state I =", rate, "* hw_speedup", "* exp(v(pace))" if cycling else ""),
             f"Cstate state 0 1 ic={number(STATE_BIAS + device.half_on)}",

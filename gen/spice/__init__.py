@@ -1,6 +1,8 @@
 """Models as memristor circuits and as folders of SPICE decks."""
 
-from gen.spice.core import AnalogCore, build_circuit, emit_spice
+from gen.spice.chain import Chain, ChainDesign
+from gen.spice.core import AnalogCore, build_circuit
 from gen.spice.design import Design
+from gen.spice.folder import emit_spice
 
-__all__ = ["AnalogCore", "Design", "build_circuit", "emit_spice"]
+__all__ = ["AnalogCore", "Chain", "ChainDesign", "Design", "build_circuit", "emit_spice"]

@@ -5,12 +5,25 @@ from typing import Annotated
 
 import typer
 
-from gen.analog_options import AmplifierFile, Device, FanIn, FrameTime, Level, Ratio, Swing
+from gen.analog_options import (
+    AmplifierFile,
+    Device,
+    FanIn,
+    FrameTime,
+    Level,
+    Ratio,
+    Swing,
+    SwitchingTime,
+    Threshold,
+)
 from gen.command_line import BUILD, MODEL_HELP, Bits, Json, new_app, report, run
-from gen.spice import Design, emit_spice
+from gen.spice import Chain, ChainDesign, Design, emit_spice
 from gen.spice.bench import BENCH
+from gen.spice.chain import CHAIN
+from gen.spice.chain_bench import CHAIN_BENCH
 from gen.spice.quantities import in_units
 from software_ref.catalogue import load_quantile_model, model_name
+from software_ref.front_end import Cochlea
 from spice.decks import CORE
 
 app = new_app()
@@ -27,6 +40,8 @@ def emit(
     level: Level = None,
     amplifiers: AmplifierFile = None,
     bits: Bits = None,
+    threshold: Threshold = None,
+    switching_time: SwitchingTime = None,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="The folder. [default: build/MODEL-spice]")
     ] = None,
@@ -36,13 +51,22 @@ def emit(
     model = load_quantile_model(classifier)
     design = Design.from_options(device, ratio, frame_time, swing, fan_in, level, amplifiers)
     folder = output or BUILD / f"{model_name(classifier)}-spice"
-    core = emit_spice(model if bits is None else model.with_bits(bits), folder, design)
-    report(
-        as_json,
-        {"folder": folder, **core.manifest},
+    chosen = (threshold, switching_time) != (None, None)
+    timing = ChainDesign.from_options(threshold, switching_time) if chosen else None
+    core = emit_spice(model if bits is None else model.with_bits(bits), folder, design, timing)
+    facts = {"folder": folder, **core.manifest}
+    text = (
         f"{core.model}\n{design}; {in_units(core.volts_per_log_unit, 'V')} a log unit.\n"
-        f"Wrote {folder / CORE}: {core.summary}.\nTest it with: ngspice -b {folder / BENCH}",
+        f"Wrote {folder / CORE}: {core.summary}.\nTest it with: ngspice -b {folder / BENCH}"
     )
+    if isinstance(model.front_end, Cochlea):
+        chain = Chain(core, timing or ChainDesign())
+        facts["chain"] = chain.manifest
+        text += (
+            f"\nWrote {folder / CHAIN}, from sound to events, with {len(chain.channels)} channels; "
+            f"{chain.speed_note}.\nTest it with: ngspice -b {folder / CHAIN_BENCH}"
+        )
+    report(as_json, facts, text)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A model's circuit, and the folder that it ships in."""
+"""A model's circuit, and the files that it ships in."""
 
 import json
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gen.folders import check_folder, read_marker
+from gen.folders import read_marker
 from gen.lowering import lower, reference_outputs
 from gen.netlist import Interval
 from gen.spice.bench import BENCH, bench_deck
@@ -20,7 +20,6 @@ from gen.stimulus import random_frames
 from software_ref.arrays import Floats, Integers
 from software_ref.errors import InputError
 from software_ref.model_file import QuantileModel, model_json
-from software_ref.outputs import write_files
 from spice.circuit import Circuit
 from spice.decks import deck_files
 from spice.drive import Drive
@@ -77,12 +76,14 @@ class AnalogCore:
             "design": msgspec.to_builtins(self.design),
         }
 
-    def files(self, codes: Integers | None = None) -> dict[str, str]:
+    def files(
+        self, codes: Integers | None = None, facts: Mapping[str, Any] | None = None
+    ) -> dict[str, str]:
         """The folder's files. The bench expects what the reference, not the netlist, answers."""
         if codes is None:
             codes = random_frames(self.model, BENCH_FRAMES).codes
         drive, expected = self.drive(codes), reference_outputs(self.model, codes)
-        manifest = self.manifest | {"model": json.loads(model_json(self.model))}
+        manifest = {**self.manifest, **(facts or {}), "model": json.loads(model_json(self.model))}
         return {
             MANIFEST: json.dumps(manifest, indent=2) + "\n",
             **deck_files(self.circuit, drive, self._heading()),
@@ -136,17 +137,6 @@ def build_circuit(model: QuantileModel, design: Design | None = None) -> AnalogC
     return AnalogCore(model, design, circuit, tuple(netlist.inputs), codes, mapper.outputs)
 
 
-def emit_spice(
-    model: QuantileModel, folder: str | Path, design: Design | None = None
-) -> AnalogCore:
-    """Write a model's decks, manifest and bench into `folder`."""
-    core = build_circuit(model, design)
-    files = core.files()
-    check_folder(Path(folder), MANIFEST, files)
-    write_files(Path(folder), files)
-    return core
-
-
 def emitted_circuit(model: QuantileModel, folder: Path) -> AnalogCore:
     """The circuit that `folder` was emitted as."""
     manifest = read_marker(folder / MANIFEST)
@@ -158,3 +148,12 @@ def emitted_circuit(model: QuantileModel, folder: Path) -> AnalogCore:
         return build_circuit(model, msgspec.convert(manifest.get("design"), Design))
     except msgspec.ValidationError as error:
         raise InputError(f"{folder / MANIFEST} is damaged ({error}); emit it again") from error
+
+
+def emitted_decks(folder: Path, *names: str) -> dict[str, str]:
+    try:
+        return {name: (folder / name).read_text("utf-8-sig", "replace") for name in names}
+    except OSError as error:
+        raise InputError(
+            f"cannot read {error.filename} ({error.strerror}); emit the folder again"
+        ) from error

@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,6 @@ def run_ngspice(
     files: Mapping[str, str | bytes] | None = None,
 ) -> Run:
     """Simulate `files`, which by default are the circuit's own decks."""
-    library = programs.LIBNGSPICE.require()
     check_size(circuit, len(drive))
     nodes, states = circuit.nodes[1:], state_probes(circuit, drive.chip)
     traced = circuit.outputs if trace else ()
@@ -62,13 +62,8 @@ def run_ngspice(
         "traced": traced,
         "trace_times": TRACE_TIMES.tolist(),
     }
-    with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
-        folder = Path(scratch)
-        decks = files or deck_files(circuit, drive)
-        write_files(folder, {**decks, ngspice_worker.JOB: json.dumps(job)})
-        _work(folder, library, 60 + 50 * expected_seconds(circuit, len(drive)))
-        with np.load(folder / ngspice_worker.RESULT) as stored:
-            result = dict(stored)
+    timeout = 60 + 50 * expected_seconds(circuit, len(drive))
+    result = run_job(job, files or deck_files(circuit, drive), timeout, "frame time")
 
     travel = np.full(len(circuit.memristors), np.nan)
     if not isinstance(circuit.device, Subcircuit):
@@ -81,19 +76,27 @@ def run_ngspice(
     return Run(volts, result["watts"] * drive.frame_time, travel, traces, float(result["seconds"]))
 
 
-def _work(folder: Path, library: str, timeout: float) -> None:
+def run_job(
+    job: Mapping[str, Any], files: Mapping[str, str | bytes], timeout: float, setting: str
+) -> dict[str, Any]:
+    """The worker's arrays. `setting` is what a user may change if the run fails."""
     # -P keeps this package's modules from shadowing libraries of the same name.
-    command = [sys.executable, "-P", ngspice_worker.__file__, library]
-    try:
-        ended = programs.run(command, folder, timeout)
-    except subprocess.TimeoutExpired:
-        raise SimulationError(
-            f"ngspice did not finish in {timeout:.0f} s; try fewer frames or a shorter frame time"
-        ) from None
-    if ended.returncode or not (folder / ngspice_worker.RESULT).is_file():
-        said = [line.strip()[:200] for line in ended.stdout.splitlines() if line.strip()]
-        kept = [line for line in dict.fromkeys(said) if not line.startswith("Note:")][-8:]
-        raise SimulationError(
-            "ngspice gave no result; check the device and the deck, or try another frame time. "
-            f"It ended with status {ended.returncode}:\n  " + "\n  ".join(kept)
-        )
+    command = [sys.executable, "-P", ngspice_worker.__file__, programs.LIBNGSPICE.require()]
+    with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
+        folder = Path(scratch)
+        write_files(folder, {**files, ngspice_worker.JOB: json.dumps(job)})
+        try:
+            ended = programs.run(command, folder, timeout)
+        except subprocess.TimeoutExpired:
+            raise SimulationError(
+                f"ngspice did not finish in {timeout:.0f} s; try a shorter run or another {setting}"
+            ) from None
+        if not ended.returncode and (folder / ngspice_worker.RESULT).is_file():
+            with np.load(folder / ngspice_worker.RESULT) as stored:
+                return dict(stored)
+    said = [line.strip()[:200] for line in ended.stdout.splitlines() if line.strip()]
+    kept = [line for line in dict.fromkeys(said) if not line.startswith("Note:")][-8:]
+    raise SimulationError(
+        f"ngspice gave no result; check the device and the deck, or try another {setting}. "
+        f"It ended with status {ended.returncode}:\n  " + "\n  ".join(kept)
+    )

@@ -45,6 +45,31 @@ def simulate(library: str, deck: str, probes: list[str]) -> tuple[dict[str, Any]
 
 def main() -> None:
     job = json.loads(Path(JOB).read_text())
+    (read_frames if "frames" in job else read_waveforms)(job)
+
+
+def read_waveforms(job: dict[str, Any]) -> None:
+    probes = list(dict.fromkeys([*job["nodes"], *job["states"]]))
+    vectors, seconds = simulate(sys.argv[1], job["deck"], probes)
+    reached = vectors["time"].max(initial=0)
+    if reached < job["until"]:
+        sys.exit(f"the analysis stopped at {reached:.4f} s of {job['until']:.4f}")
+    check_probes(vectors, probes, job["states"])
+    times = vectors["time"]
+    waves = [np.broadcast_to(vectors[name], times.shape) for name in job["nodes"] + job["states"]]
+    np.savez(RESULT, times=times, waves=waves, seconds=seconds)
+
+
+def check_probes(vectors: dict[str, Any], probes: list[str], states: list[str]) -> None:
+    for name in states:  # an edited deck may have a resistor in a device's place
+        vectors.setdefault(name, np.zeros(1))
+    if missing := [name for name in probes if name not in vectors]:
+        sys.exit(f"the deck has no {missing[0]}, which the bench measures")
+    if not all(np.isfinite(vectors[name]).all() for name in probes):
+        sys.exit("a voltage or a current is not finite")
+
+
+def read_frames(job: dict[str, Any]) -> None:
     supplies = [name for pair in job["supplies"] for name in pair]
     probes = list(dict.fromkeys([*job["nodes"], *job["states"], *supplies]))
     vectors, seconds = simulate(sys.argv[1], job["deck"], probes)
@@ -52,12 +77,7 @@ def main() -> None:
     times = vectors["time"] / frame
     if not len(times) or abs(times[-1] - frames) > 1e-5:
         sys.exit(f"the analysis stopped in frame {int(times.max(initial=0)) + 1} of {frames}")
-    for name in job["states"]:  # an edited deck may have a resistor in a device's place
-        vectors.setdefault(name, np.zeros(1))
-    if missing := [name for name in probes if name not in vectors]:
-        sys.exit(f"the deck has no {missing[0]}, which the bench measures")
-    if not all(np.isfinite(vectors[name]).all() for name in probes):
-        sys.exit("a voltage or a current is not finite")
+    check_probes(vectors, probes, job["states"])
 
     def at(values: Any, shares: Any) -> Any:
         return np.interp(np.arange(frames)[:, None] + np.array(shares), times, values)

@@ -9,14 +9,14 @@ from gen.folders import check_folder
 from gen.lowering import reference_outputs
 from gen.spice import AnalogCore
 from gen.spice.bench import LEAST_AGREEMENT, SCORE_TOLERANCE
-from gen.spice.core import MANIFEST
+from gen.spice.core import MANIFEST, emitted_decks
 from hwsim.analog import measures
 from hwsim.analog.frames import frames_of
 from hwsim.analog.ngspice import check_size, run_ngspice
 from hwsim.analog.run import SWITCHED
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
-from software_ref.front_end import LogPeriodogram
+from software_ref.front_end import Table
 from software_ref.outputs import write_files
 from spice.decks import CORE, PARTS
 from spice.drive import SPEECH_FRAME
@@ -62,7 +62,7 @@ def verify_spice(
     model, circuit, design = core.model, core.circuit, core.design
     codes = frames_of(model, data, "test", frames).codes
     check_size(circuit, len(codes))
-    files = core.files(codes) | (_emitted_decks(folder) if folder else {})
+    files = core.files(codes) | (emitted_decks(folder, PARTS, CORE) if folder else {})
     if output:
         if folder and output.resolve() == folder.resolve():
             raise InputError(f"-o would replace the bench in {folder}; choose another folder")
@@ -83,7 +83,7 @@ def verify_spice(
 
     settling = float(measures.settling(run, wanted, design.swing).max()) * design.frame_time
     front_end = model.front_end
-    hop = front_end.hop / front_end.rate if isinstance(front_end, LogPeriodogram) else SPEECH_FRAME
+    hop = SPEECH_FRAME if isinstance(front_end, Table) else front_end.hop / front_end.rate
     # A circuit that settles on wrong voltages is not cured by a known speed.
     speedup = settling / hop if works and circuit.gates else None
     tau = design.switching_time
@@ -110,12 +110,3 @@ def verify_spice(
         real_time_switching_seconds=tau / speedup if tau and speedup else None,
         ngspice_seconds=run.seconds,
     )
-
-
-def _emitted_decks(folder: Path) -> dict[str, str]:
-    try:
-        return {name: (folder / name).read_text("utf-8-sig", "replace") for name in (PARTS, CORE)}
-    except OSError as error:
-        raise InputError(
-            f"cannot read {error.filename} ({error.strerror}); emit the folder again"
-        ) from error

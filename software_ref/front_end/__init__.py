@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from software_ref.errors import InputError
+from software_ref.front_end.cochlea import Cochlea
 from software_ref.front_end.constant_q import ConstantQ
 from software_ref.front_end.framed import DEFAULT_RATE
 from software_ref.front_end.mel import MelBands, Mfcc
@@ -14,6 +15,7 @@ __all__ = [
     "MAX_BINS",
     "MAX_MAGNITUDE",
     "AudioFrontEnd",
+    "Cochlea",
     "ConstantQ",
     "EqualLoudness",
     "FrontEnd",
@@ -24,12 +26,12 @@ __all__ = [
     "named_front_end",
 ]
 
-AudioFrontEnd: TypeAlias = LogPeriodogram | EqualLoudness | ConstantQ | MelBands | Mfcc
+AudioFrontEnd: TypeAlias = LogPeriodogram | EqualLoudness | ConstantQ | MelBands | Mfcc | Cochlea
 FrontEnd: TypeAlias = AudioFrontEnd | Table
 
 AUDIO_FRONT_ENDS: dict[str, type[AudioFrontEnd]] = {
     str(kind.__struct_config__.tag): kind
-    for kind in (LogPeriodogram, EqualLoudness, ConstantQ, MelBands, Mfcc)
+    for kind in (LogPeriodogram, EqualLoudness, ConstantQ, MelBands, Mfcc, Cochlea)
 }
 
 

@@ -1,0 +1,60 @@
+"""Write a model's folder of decks, and read a chain back from one."""
+
+from pathlib import Path
+
+import msgspec
+
+from gen.folders import check_folder, read_marker
+from gen.spice.chain import Chain, ChainDesign
+from gen.spice.chain_bench import bench_files, generated_sound
+from gen.spice.core import MANIFEST, AnalogCore, build_circuit, emitted_circuit
+from gen.spice.design import Design
+from software_ref.arrays import Floats
+from software_ref.chain import Trace, cochlea_of, reference_trace
+from software_ref.errors import InputError
+from software_ref.front_end import Cochlea
+from software_ref.model_file import QuantileModel
+from software_ref.outputs import write_files
+
+
+def emit_spice(
+    model: QuantileModel,
+    folder: str | Path,
+    design: Design | None = None,
+    chain_design: ChainDesign | None = None,
+) -> AnalogCore:
+    """Write a model's decks, manifest and bench into `folder`; with a cochlea, its chain's too."""
+    core = build_circuit(model, design)
+    files: dict[str, str | bytes]
+    if isinstance(model.front_end, Cochlea) or chain_design:
+        chain = Chain(core, chain_design or ChainDesign())
+        sound = generated_sound(chain)
+        files = chain_files(chain, sound, reference_trace(model, sound, chain.design.detector))
+    else:
+        files = {**core.files()}
+    check_folder(Path(folder), MANIFEST, files)
+    write_files(Path(folder), files)
+    return core
+
+
+def chain_files(chain: Chain, sound: Floats, reference: Trace) -> dict[str, str | bytes]:
+    """A whole folder, whose chain is driven by `sound`."""
+    return {
+        **chain.core.files(facts={"chain": chain.manifest}),
+        **chain.circuit_files(),
+        **chain.stimulus_files(sound),
+        **bench_files(chain, reference),
+    }
+
+
+def emitted_chain(model: QuantileModel, folder: Path) -> Chain:
+    """The chain that `folder` was emitted as."""
+    cochlea_of(model)
+    core = emitted_circuit(model, folder)
+    try:
+        stored = (read_marker(folder / MANIFEST) or {})["chain"]["design"]
+        return Chain(core, msgspec.convert(stored, ChainDesign))
+    except (KeyError, TypeError, msgspec.ValidationError) as error:
+        raise InputError(
+            f"{folder / MANIFEST} describes no chain; emit it with `python -m gen.spice`"
+        ) from error

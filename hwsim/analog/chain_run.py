@@ -1,0 +1,54 @@
+"""Run a chain's decks in ngspice, and read them in the reference's units."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gen.spice.chain import CHAIN_INCLUDES, PROBE_SECONDS, Chain
+from hwsim.analog.ngspice import run_job
+from software_ref.chain import Trace
+from software_ref.errors import InputError
+from spice.memristors import STATE_BIAS
+
+MAX_SECONDS = 60.0
+MAX_STEPS = 12_000_000  # a minute of the usual bank's highest channel, with room to spare
+
+
+def expected_seconds(chain: Chain, seconds: float) -> float:
+    """A rough figure, for estimates and time limits."""
+    steps = seconds * chain.bank.rate * chain.oversampling
+    parts = len(chain.channels) + len(chain.core.circuit.memristors) + 2 * len(chain.stages)
+    return 1 + 4e-6 * steps * parts
+
+
+def check_length(chain: Chain, seconds: float) -> None:
+    most = min(MAX_SECONDS, MAX_STEPS / (chain.bank.rate * chain.oversampling))
+    if seconds > most:
+        raise InputError(
+            f"ngspice would take about {expected_seconds(chain, seconds) / 60:.0f} minutes for "
+            f"{seconds:.1f} s of sound; choose up to {int(most)} s with --start and --end"
+        )
+
+
+def run_chain(
+    chain: Chain, files: Mapping[str, str | bytes], seconds: float
+) -> tuple[Trace, float]:
+    """What the decks in `files` do, and the CPU time of the analysis."""
+    stages = chain.stages
+    job = {
+        "deck": f"hwsim\n{CHAIN_INCLUDES}",
+        "until": seconds - 2 * PROBE_SECONDS,
+        "nodes": [getattr(each, pin) for pin in ("source", "change", "pulse") for each in stages],
+        "states": [f"xchain.{stage.state}" for stage in stages],
+    }
+    result = run_job(job, files, 60 + 20 * expected_seconds(chain, seconds), "switching time")
+    scores, changes, pulses, states = (part.T for part in np.split(result["waves"], 4))
+    gains, biases = np.array(chain.scales).T
+    trace = Trace(
+        result["times"],
+        (scores - biases) / gains,
+        changes / gains / [stage.gain for stage in stages],
+        np.rint(np.clip(pulses, -1, 1)).astype(np.int64),
+        np.clip(states - STATE_BIAS, 0, 1),
+    )
+    return trace, float(result["seconds"])

@@ -1,0 +1,116 @@
+"""Play a recording to a chain's decks in ngspice, and judge them against the reference."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from gen.folders import check_folder
+from gen.spice.chain import CHAIN, CHAIN_PARTS, PROBE_SECONDS, Chain
+from gen.spice.core import MANIFEST, emitted_decks
+from gen.spice.folder import chain_files
+from hwsim.analog.chain_run import check_length, run_chain
+from software_ref.arrays import Floats
+from software_ref.chain import Trace, reference_trace
+from software_ref.chain.agreement import (
+    TOLERANCES,
+    Difference,
+    compare_events,
+    grazing_events,
+    nearby_events,
+    pulse_bounds,
+)
+from software_ref.chain.boundaries import BoundaryScore, score_boundaries
+from software_ref.chain.excerpt import Excerpt
+from software_ref.chain.reference import switch_of
+from software_ref.errors import InputError
+from software_ref.outputs import write_files
+from spice.decks import CORE
+
+MAX_PEAK = 2.0  # of full scale, which leaves room for the overshoot of resampling
+
+
+@dataclass(frozen=True, eq=False)
+class Listening:
+    """Times count from the start of the recording."""
+
+    chain: Chain
+    excerpt: Excerpt
+    sound: Floats
+    reference: Trace
+    circuit: Trace
+    lags: list[float]  # of each of the circuit's events that has a partner, in seconds
+    differences: list[Difference]
+    grazing_events: int  # of the reference's
+    errors: dict[str, float]  # the largest of each signal in TOLERANCES
+    ngspice_seconds: float
+
+    @property
+    def signals_off(self) -> list[str]:
+        return [name for name, most in TOLERANCES.items() if not self.errors[name] <= most]
+
+    @property
+    def passed(self) -> bool:
+        return not self.signals_off and all(each.grazing for each in self.differences)
+
+    @property
+    def largest_lag(self) -> float | None:
+        return max(map(abs, self.lags), default=None)
+
+    def count(self, kind: str) -> int:
+        return sum(each.kind == kind for each in self.differences)
+
+    def boundary_score(self, trace: Trace) -> BoundaryScore | None:
+        """Of `circuit` or `reference`; None without labels."""
+        if self.excerpt.segments is None:
+            return None
+        return score_boundaries(trace.events, self.excerpt.boundaries)
+
+
+def listen(
+    chain: Chain, excerpt: Excerpt, *, folder: Path | None = None, output: Path | None = None
+) -> Listening:
+    """`folder` holds emitted decks to check in place of fresh ones; `output` keeps what was run."""
+    check_length(chain, excerpt.seconds)
+    if folder and output and output.resolve() == folder.resolve():
+        raise InputError(f"-o would replace the bench in {folder}; choose another folder")
+    sound, detector = excerpt.read(), chain.design.detector
+    if (peak := np.abs(sound).max()) > MAX_PEAK:
+        raise InputError(
+            f"{excerpt.recording.path} reaches {peak:.3g} times full scale, and would overload "
+            "the circuit; scale it to within ±1"
+        )
+    reference = reference_trace(chain.core.model, sound, detector)
+    files = chain_files(chain, sound, reference)
+    if folder:
+        files |= emitted_decks(folder, CHAIN_PARTS, CORE, CHAIN)
+    if output:
+        check_folder(output, MANIFEST, files)
+        write_files(output, files)
+    circuit, seconds = run_chain(chain, files, excerpt.seconds)
+
+    reference, circuit = (replace(t, times=t.times + excerpt.start) for t in (reference, circuit))
+    nearby = nearby_events(reference.times, reference.change, detector)
+    lags, differences = compare_events(reference.events, circuit.events, nearby)
+    grazing = len(grazing_events(reference.events, nearby))
+    errors = _errors(chain, reference, circuit)
+    return Listening(
+        chain, excerpt, sound, reference, circuit, lags, differences, grazing, errors, seconds
+    )
+
+
+def _errors(chain: Chain, reference: Trace, circuit: Trace) -> dict[str, float]:
+    def sampled(values: Floats) -> Floats:
+        return np.column_stack([np.interp(circuit.times, reference.times, v) for v in values.T])
+
+    detector = chain.design.detector
+    bounds = pulse_bounds(reference.change, detector, chain.bank.rate)
+    least, most = (sampled(bound.astype(np.float64)) for bound in bounds)
+    gaps = {
+        "discriminant": circuit.discriminant - sampled(reference.discriminant),
+        "change": circuit.change - sampled(reference.change),
+        "pulse": circuit.pulses - np.clip(circuit.pulses, least, most),
+        # On the pulses that it got, so that an event's fault is not taken for the switch's.
+        "switch": circuit.switch - switch_of(circuit.pulses, detector, 1 / PROBE_SECONDS),
+    }
+    return {name: float(np.abs(gap).max()) for name, gap in gaps.items()}

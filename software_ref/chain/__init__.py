@@ -1,0 +1,7 @@
+"""From sound to events in continuous time. docs/analog-chain.md gives the equations."""
+
+from software_ref.chain.detector import Detector
+from software_ref.chain.reference import cochlea_of, decision_weight, reference_trace
+from software_ref.chain.trace import Event, Trace
+
+__all__ = ["Detector", "Event", "Trace", "cochlea_of", "decision_weight", "reference_trace"]

@@ -1,0 +1,79 @@
+"""The part of a recording that a chain listens to, with its labels."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from software_ref.arrays import Floats
+from software_ref.audio import Recording, Segment
+from software_ref.audio.label_reading import LABEL_SUFFIXES
+from software_ref.chain.boundaries import boundaries_of
+from software_ref.chain.reference import cochlea_of
+from software_ref.errors import InputError
+from software_ref.model_file import QuantileModel
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    recording: Recording
+    rate: int
+    first: int  # samples at `rate`
+    stop: int
+    segments: list[Segment] | None = None  # of the whole recording
+
+    @classmethod
+    def of(
+        cls,
+        model: QuantileModel,
+        recording: Recording,
+        segments: list[Segment] | None = None,
+        start: float | None = None,
+        end: float | None = None,
+    ) -> Self:
+        """From `start` to `end` seconds, at the rate of the model's cochlea."""
+        bank = cochlea_of(model)
+        recording.check_fits(bank, max(neuron.last for neuron in model.neurons))
+        start, until = (
+            start or 0.0,
+            min(recording.seconds if end is None else end, recording.seconds),
+        )
+        least = bank.window_length / bank.rate
+        if not (start >= 0 and until - start >= least):
+            raise InputError(
+                f"cannot take {start:g} to {until:g} s of {recording.path}, which lasts "
+                f"{recording.seconds:.2f} s; choose {1000 * least:.0f} ms or more with --start "
+                "and --end"
+            )
+        stop = min(round(until * bank.rate), recording.samples_at(bank.rate))
+        return cls(recording, bank.rate, round(start * bank.rate), stop, segments)
+
+    @property
+    def start(self) -> float:
+        return self.first / self.rate
+
+    @property
+    def seconds(self) -> float:
+        return (self.stop - self.first) / self.rate
+
+    @property
+    def boundaries(self) -> list[float]:
+        inside = (self.start, self.start + self.seconds)
+        return [time for time in boundaries_of(self.segments or []) if inside[0] < time < inside[1]]
+
+    def read(self) -> Floats:
+        parts, done = [], 0
+        for block in self.recording.blocks(self.rate):
+            parts.append(block[max(self.first - done, 0) : self.stop - done].copy())
+            if (done := done + len(block)) >= self.stop:
+                break
+        return np.concatenate(parts)
+
+
+def labels_beside(audio: Path) -> Path | None:
+    """The label file of the same name, in any letter case."""
+    files = {path.name.lower(): path for path in sorted(audio.parent.iterdir())}
+    stem = audio.stem.lower().removesuffix(audio.suffix.lower())  # as in SA1.WAV.wav
+    names = (stem + suffix for suffix in LABEL_SUFFIXES)
+    return next((files[name] for name in names if name in files), None)

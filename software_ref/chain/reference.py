@@ -1,0 +1,86 @@
+"""The chain's reference: cochlea, discriminant, differentiator, events and switch."""
+
+import math
+
+import numpy as np
+
+from software_ref.arrays import Floats, Integers
+from software_ref.chain.detector import Detector
+from software_ref.chain.trace import Trace
+from software_ref.errors import InputError
+from software_ref.front_end import Cochlea
+from software_ref.model_file import QuantileModel
+from software_ref.network import Decision
+
+
+def cochlea_of(model: QuantileModel) -> Cochlea:
+    if not isinstance(model.front_end, Cochlea):
+        raise InputError(
+            f"the analog chain starts with a cochlea, and this model reads {model.front_end}; "
+            "train one with --front-end cochlea"
+        )
+    return model.front_end
+
+
+def decision_weight(decision: Decision) -> int:
+    """The weight of its heavier sign. Over this, a score is a difference of means: 1 for a pair."""
+    gains = [term.weight * term.neuron.gain for term in decision.terms]
+    return max(sum(gain for gain in gains if gain > 0), -sum(gain for gain in gains if gain < 0))
+
+
+def discriminants(model: QuantileModel, levels: Floats) -> Floats:
+    """Each decision's f − θ in log units. Levels are held to the coding's span, and not rounded."""
+    coding = model.coding
+    codes = np.clip((levels - coding.offset) / coding.step, 0, coding.largest)
+    margins = [
+        (decision.score(codes) - decision.threshold - 0.5) / decision_weight(decision)
+        for decision in model.as_network().decisions
+    ]
+    return np.column_stack(margins) * coding.step
+
+
+def resting_discriminants(model: QuantileModel) -> Floats:
+    """After a long silence, which is how every run starts."""
+    bank = cochlea_of(model)
+    rest: Floats = discriminants(model, np.full((1, bank.bins), math.log(bank.floor)))[0]
+    return rest
+
+
+def running_discriminants(model: QuantileModel, sound: Floats) -> Floats:
+    """(samples × decisions), at the instant of each sample of `sound`."""
+    bank = cochlea_of(model)
+    first = bank.delay + 1 - bank.window_length
+    batches = bank.stream([sound, np.zeros(bank.delay)], range(first, first + len(sound)))
+    return np.concatenate([discriminants(model, levels) for levels in batches])
+
+
+def changes(model: QuantileModel, discriminant: Floats, detector: Detector) -> Floats:
+    from software_ref.chain.dynamics import differentiate  # loads Numba
+
+    rate = cochlea_of(model).rate
+    lag, memory = rate * detector.smoothing_seconds, rate * detector.adaptation_seconds
+    return differentiate(discriminant, resting_discriminants(model), lag, memory, detector.knee)
+
+
+def pulses_of(change: Floats, detector: Detector, shift: float = 0, slack: float = 0) -> Integers:
+    """With the threshold moved by `shift`, and the level of release by `slack`."""
+    from software_ref.chain.dynamics import trigger
+
+    threshold = detector.threshold
+    return trigger(change, threshold + shift, threshold * detector.release + slack)
+
+
+def switch_of(pulses: Integers, detector: Detector, rate: float) -> Floats:
+    from software_ref.chain.dynamics import switch
+
+    return switch(pulses, rate * detector.switch_seconds)
+
+
+def reference_trace(model: QuantileModel, sound: Floats, detector: Detector | None = None) -> Trace:
+    """`sound` is one channel at the cochlea's rate, with full scale at ±1."""
+    detector, rate = detector or Detector(), cochlea_of(model).rate
+    discriminant = running_discriminants(model, sound)
+    change = changes(model, discriminant, detector)
+    pulses = pulses_of(change, detector)
+    share = switch_of(pulses, detector, rate)
+    return Trace(np.arange(len(sound)) / rate, discriminant, change, pulses, share)
