@@ -8,8 +8,10 @@ THERMAL_VOLTS = 0.0258649  # kT/q at ngspice's 27 °C
 
 CHANNEL_SUBCIRCUITS = """\
 * A band-pass of unit gain. Gturn and Gback make a gyrator, so Cturn acts as an inductor.
-.subckt hw_resonator in out params: hertz=1000 quality=4
-.param gm={6.28318530718 * hertz * 10p}
+* The trapezoid rule, in steps of `stride` seconds, tunes it flat; gm makes up for that.
+.subckt hw_resonator in out params: hertz=1000 quality=4 stride=0
+.param omega={6.28318530718 * hertz}
+.param gm={10p * omega * (1 + omega * omega * stride * stride / 12)}
 Gin 0 out in out {gm / quality}
 Gturn 0 turn out 0 {gm}
 Gback out 0 turn 0 {gm}
@@ -58,8 +60,9 @@ class Channel:
     rails: float
 
     def cards(self, source: str) -> list[str]:
+        """For a subcircuit with the parameter `step`: the analysis's, or 0 for the true tuning."""
         out = self.out
-        tuning = assignments({"hertz": self.hertz, "quality": self.quality})
+        tuning = assignments({"hertz": self.hertz, "quality": self.quality}) + " stride={step}"
         lags = assignments({"seconds": self.envelope_seconds})
         gain = self.volts_per_log_unit / THERMAL_VOLTS
         law = {"least": self.floor, "gain": gain, "bias": self.at_floor, "rails": self.rails}

@@ -35,7 +35,7 @@ CHAIN_INCLUDES = "\n".join(f".include {n}" for n in (CHAIN_PARTS, CORE, CHAIN, C
 SWITCHING_SECONDS = 1e-6  # τ of the gates' memristors, unless they are faster
 PROBE_SECONDS = 1e-4  # between the points that ngspice keeps
 
-_STEPS_A_CYCLE = 32  # of the highest channel, which the trapezoid rule then detunes by 0.3%
+_STEPS_A_CYCLE = 32  # of the highest channel, at least
 # chgtol exempts the small capacitors from step control; the memristors' states keep it.
 _OPTIONS = {"reltol": 1e-3, "chgtol": 1e-3, "gmin": 1e-18}
 
@@ -177,7 +177,7 @@ class Chain:
         ]
         lines = [
             comment(self._heading()),
-            card(".subckt hw_chain", *self.pins),
+            card(".subckt hw_chain", *self.pins, "params: step=0"),
             *(line for channel in self.channels for line in channel.cards("sound")),
             "\n" + card("Xcore", *circuit.pins, circuit.name),
             *(line for stage in self.stages for line in stage.cards()),
@@ -192,7 +192,7 @@ class Chain:
         step, seconds = 1 / (rate * factor), len(sound) / rate
         lines = [
             comment([f"{SOUND} holds seconds and volts."]),
-            card("Xchain", *self.pins, "hw_chain"),
+            card("Xchain", *self.pins, "hw_chain", assignments({"step": step})),
             file_source("microphone", ["sound"], SOUND),
             card(".options interp method=trap", assignments(_OPTIONS)),
             card(".tran", *map(number, (PROBE_SECONDS, seconds, 0, step)), "uic"),
@@ -216,6 +216,8 @@ class Chain:
             f"Devices: {self.summary}.",
             f"Speed: {self.speed_note}.",
             "Input: sound, 1 V at full scale.",
+            "Parameter: step is the time step of a trapezoid analysis, whose detuning of the "
+            "resonators it undoes. Leave it at 0 for any other use.",
             "Outputs: events_N_pulse is +1 V during a rising event of decision N, -1 V during a "
             "falling one, and else 0 V. The other pins are there to be measured.",
         ]
