@@ -1,8 +1,16 @@
-"""Users' names for classes and files, in forms that are safe to show and never run together."""
+"""Users' names for classes and files, in forms that stay text and never run together."""
 
 import hashlib
+import os
+import re
+import shlex
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
+
+_MOST_BYTES = 150  # of a file's name, leaving room under the usual 255 for what is added to it
+_FOLDER_ENDINGS = ("-verify", "-spice", "-sweep")  # that commands add to a model's name
 
 
 def visible(text: str) -> str:
@@ -25,3 +33,51 @@ def short_labels(names: Sequence[str], width: int = 18) -> list[str]:
 def digest(*names: str) -> str:
     """Eight hex digits, to end an identifier or a file name that could not keep all of `names`."""
     return hashlib.sha256(ascii(names).encode()).hexdigest()[:8]
+
+
+def identifier(name: str) -> str:
+    """Lower-case ASCII words. It ends in a digest if more is lost than case and `-` against `_`."""
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    words = re.findall(r"[a-z0-9]+", letters[:64])
+    if not words or words[0][0].isdigit():
+        words.insert(0, "model")
+    plain = "_".join(words)
+    return plain if plain == name.lower().replace("-", "_") else f"{plain}_{digest(name)}"
+
+
+def stem_for_classes(classes: Sequence[str]) -> str:
+    """A file name for a model of these classes, and of no others, which stays in its folder."""
+    words = [re.sub(r"[^\w#]+", "_", name)[:24] for name in classes[:5]]
+    stem = "-".join(words)
+    return stem if words == list(classes) and _cut(stem) == stem else _marked(stem, *classes)
+
+
+def stem_for_outputs(path: str | Path) -> str:
+    """What the outputs made from a model file are called, apart from any other file's."""
+    name = Path(path).name
+    stem = re.sub(r"(?i)\.json\Z", "", name)
+    if stem.strip(".") and _cut(stem) == stem and not stem.endswith(_FOLDER_ENDINGS):
+        return stem if stem != name or "." not in name else _marked(Path(name).stem, name)
+    return _marked(stem.strip(".") or "model", name)
+
+
+def shell_line(*words: object) -> str:
+    """A command that a shell splits into exactly these words."""
+    return " ".join(_quoted(str(word)) for word in words)
+
+
+def _quoted(word: str) -> str:
+    if word.isprintable():
+        return shlex.quote(word)
+    # A control character, or a byte that is not UTF-8, would not survive being copied.
+    plain = {*range(0x20, 0x7F)} - {*b"'\\!"}
+    spelt = (chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(word))
+    return f"$'{''.join(spelt)}'"
+
+
+def _cut(stem: str) -> str:
+    return stem.encode(errors="ignore")[:_MOST_BYTES].decode(errors="ignore")
+
+
+def _marked(stem: str, *names: str) -> str:
+    return f"{_cut(stem)}-{digest(*names)}"

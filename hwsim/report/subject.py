@@ -1,7 +1,5 @@
 """What a report is about, and how a shell command names it."""
 
-import os
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +9,7 @@ from software_ref.data import Spectra, load_data_for
 from software_ref.data.spectra import Split
 from software_ref.errors import InputError
 from software_ref.model_file import Model
+from software_ref.names import shell_line
 
 PLACEHOLDERS = "MODEL", "DATA"  # in the commands for a model or data that Python holds in memory
 
@@ -59,19 +58,6 @@ class Subject:
 
     def section_alone(self, key: str) -> str:
         return self.on_split("report", "--only", key, "-o", f"build/{key}.html")
-
-
-def shell_line(*words: object) -> str:
-    return " ".join(_quoted(str(word)) for word in words)
-
-
-def _quoted(word: str) -> str:
-    if word.isprintable():
-        return shlex.quote(word)
-    # A page cannot carry a raw control character, or a byte that is not UTF-8, to the clipboard.
-    plain = {*range(0x20, 0x7F)} - {*b"'\\!"}
-    spelt = (chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(word))
-    return f"$'{''.join(spelt)}'"
 
 
 def _argument(source: str | Path) -> str:

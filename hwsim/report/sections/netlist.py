@@ -15,9 +15,9 @@ from hwsim.report.content import (
     not_run,
 )
 from hwsim.report.diagram import Box, Wire, draw
-from hwsim.report.subject import Subject, shell_line
+from hwsim.report.subject import Subject
 from software_ref.model_file import QuantileModel
-from software_ref.names import short_labels
+from software_ref.names import shell_line, short_labels
 from software_ref.network import ArgMax, Network, Term, Tree
 
 MOST_SHOWN_AT_ONCE = 130  # nodes
