@@ -7,12 +7,14 @@ import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gen.verilog import AnyCore, StagedCore
 from hwsim import programs
 from rtl.memories import SPRAM_MACRO
 from software_ref.errors import InputError
+
+Usage: TypeAlias = dict[str, tuple[int, int]]  # resource → used, available
 
 TIMEOUT = 1800
 FLOWS = {"default": "", "nocarry": "-nocarry"}
@@ -64,7 +66,7 @@ class Synthesis:
 class _Packed(NamedTuple):
     flow: str
     flip_flops: int
-    usage: dict[str, tuple[int, int]]  # resource → used, available
+    usage: Usage
 
     @property
     def cells(self) -> int:
@@ -84,17 +86,13 @@ def synthesise(core: AnyCore, device: str = "hx8k", seed: int = 1) -> Synthesis:
     with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
         folder = Path(scratch)
         packed = _smallest(folder, core.verilog, core.top, device, tuple(FLOWS))
-        usage = dict.fromkeys(_NEEDS, (0, 0)) | packed.usage
+        usage = dict(packed.usage)
         usage["SB_IO"] = usage["SB_IO"][0], DEVICES[device].pins
-        shortfalls = [
-            f"{usage[resource][0]} {name}, of {usage[resource][1]}"
-            for resource, name in _NEEDS.items()
-            if usage[resource][0] > usage[resource][1]
-        ]
+        lacking = shortfalls(usage)
         fmax = None
-        if not shortfalls:
+        if not lacking:
             options = "--freq", "100", "--timing-allow-fail", "--seed", str(seed)
-            (log,) = _run(folder, _nextpnr(packed.flow, device, *options))
+            (log,) = run_tool(folder, _nextpnr(packed.flow, device, *options))
             rates = re.findall(r"Max frequency for clock .*: ([\d.]+) MHz", log)
             fmax = float(rates[-1]) if rates else None
     result = Synthesis(
@@ -106,8 +104,8 @@ def synthesise(core: AnyCore, device: str = "hx8k", seed: int = 1) -> Synthesis:
         usage["ICESTORM_DSP"][0],
         usage["ICESTORM_SPRAM"][0],
         usage["SB_IO"][0],
-        not shortfalls,
-        shortfalls,
+        not lacking,
+        lacking,
         fmax,
     )
     if not isinstance(core, StagedCore) or core.real_time_hertz is None:
@@ -115,6 +113,21 @@ def synthesise(core: AnyCore, device: str = "hx8k", seed: int = 1) -> Synthesis:
     needed = core.real_time_hertz / 1e6
     margin = fmax and round(fmax / needed, 2)
     return replace(result, clocks_a_frame=core.clocks, real_time_mhz=needed, margin=margin)
+
+
+def read_usage(log: str) -> Usage:
+    """From nextpnr's log, which leaves out what the device has none of."""
+    rows = re.findall(r"(\w+):\s+(\d+)/\s*(\d+)", log)
+    found = {resource: (int(used), int(available)) for resource, used, available in rows}
+    return dict.fromkeys(_NEEDS, (0, 0)) | found
+
+
+def shortfalls(usage: Usage) -> list[str]:
+    return [
+        f"{usage[resource][0]} {name}, of {usage[resource][1]}"
+        for resource, name in _NEEDS.items()
+        if usage[resource][0] > usage[resource][1]
+    ]
 
 
 def _smallest(folder: Path, verilog: str, top: str, device: str, flows: tuple[str, ...]) -> _Packed:
@@ -125,17 +138,15 @@ def _smallest(folder: Path, verilog: str, top: str, device: str, flows: tuple[st
     (folder / "core.v").write_text(verilog)
     script = DEVICES[device].yosys_script("core.v", top, "{} -json {}.json")
     yosys = programs.YOSYS.command, "-q", "-p"
-    _run(folder, *([*yosys, script.format(FLOWS[flow], flow)] for flow in flows))
-    logs = _run(folder, *(_nextpnr(flow, device, "--pack-only") for flow in flows))
+    run_tool(folder, *([*yosys, script.format(FLOWS[flow], flow)] for flow in flows))
+    logs = run_tool(folder, *(_nextpnr(flow, device, "--pack-only") for flow in flows))
     packed = (_packed(folder, top, flow, log) for flow, log in zip(flows, logs, strict=True))
     return min(packed, key=lambda result: result.cells)
 
 
 def _packed(folder: Path, top: str, flow: str, log: str) -> _Packed:
     cells = json.loads((folder / f"{flow}.json").read_bytes())["modules"][top]["cells"].values()
-    rows = re.findall(r"(\w+):\s+(\d+)/\s*(\d+)", log)
-    usage = {resource: (int(used), int(available)) for resource, used, available in rows}
-    return _Packed(flow, sum(cell["type"].startswith("SB_DFF") for cell in cells), usage)
+    return _Packed(flow, sum(cell["type"].startswith("SB_DFF") for cell in cells), read_usage(log))
 
 
 def _nextpnr(flow: str, device: str, *options: str) -> list[str]:
@@ -143,7 +154,7 @@ def _nextpnr(flow: str, device: str, *options: str) -> list[str]:
     return [programs.NEXTPNR.command, *target, "--json", f"{flow}.json", *options]
 
 
-def _run(folder: Path, *commands: list[str]) -> list[str]:
+def run_tool(folder: Path, *commands: list[str]) -> list[str]:
     """Run one program several times side by side, and return what each run printed."""
     program = commands[0][0]
     with ExitStack() as stack:

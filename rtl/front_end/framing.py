@@ -6,8 +6,6 @@ from rtl.axis import Axis, bits, counter, flag, named
 from rtl.memories import single_port_ram
 from rtl.signals import Block, Shape, Signal
 
-_SPARE = 8  # samples that may arrive while a frame is being read
-
 
 def clocks(span: int, hop: int) -> int:
     return 5 * span + hop + 4
@@ -22,7 +20,8 @@ def framing(
     Samples are 16 bits, and the shift is 7 - tuser. `lead` is 0 or 1: the sample before a frame.
     """
     span = lead + length
-    depth = 1 << (span + _SPARE - 1).bit_length()
+    spare = 4 + min(hop // 4, span)  # for the samples that arrive while a frame is being read
+    depth = 1 << (span + spare - 1).bit_length()
     full, fresh_surplus, final, turn = depth - span, -length, span - 1, hop % depth
     # How many samples have come beyond the next frame's last.
     surplus = Shape.holding(-max(hop, length), max(hop, full)).signal()
