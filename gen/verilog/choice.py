@@ -8,7 +8,9 @@ from gen.folders import read_marker
 from gen.verilog.core import Core, StreamCore, build_core
 from gen.verilog.folder import MANIFEST, write_core_folder
 from gen.verilog.staged import StagedCore
+from gen.verilog.staged.conceptor import conceptor_core
 from gen.verilog.staged.quantile import quantile_pcm_core
+from software_ref.conceptor.model import ConceptorModel, check_conceptor_bits
 from software_ref.errors import InputError
 from software_ref.model_file import Model
 
@@ -27,6 +29,14 @@ def core_for(
     """`takes` is "codes", the default, or "pcm". `build_core` explains the rest."""
     if takes not in (None, "codes", "pcm"):
         raise InputError(f"a core's input must be codes or pcm, got {takes!r}")
+    if isinstance(model, ConceptorModel):
+        if arch not in (None, StreamCore.arch) or pipeline is not None:
+            raise InputError(
+                "a conceptor core is a chain of streams; leave out --arch and --pipeline"
+            )
+        if bits is not None:
+            check_conceptor_bits(bits)
+        return conceptor_core(model, name, pcm=takes == "pcm")
     if takes != "pcm":
         return build_core(model, name, arch=arch or "parallel", pipeline=pipeline, bits=bits)
     if arch not in (None, StreamCore.arch) or pipeline is not None:

@@ -109,10 +109,11 @@ class StagedCore:
         return streams
 
     def corners(self, frames: int) -> list[Run]:
-        """Generated runs that each give about `frames` frames."""
+        """Generated runs that each give about `frames` frames, and one that outlasts all memory."""
+        memory = max(stage.memory for stage in self.stages)
         if self.front_end:
-            return pcm_corners(self.front_end.framing, frames, self.clocks)
-        return code_corners(self.source, frames, self.clocks)
+            return pcm_corners(self.front_end.framing, frames, self.clocks, memory)
+        return code_corners(self.source, frames, self.clocks, memory)
 
     def vectors(self, runs: Sequence[Run]) -> folder.Files:
         expected = [self.expected(run.given) for run in runs]

@@ -1,5 +1,6 @@
 """What a bench sends between two resets, and the runs that are made without any corpus."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,7 +24,7 @@ class Run:
         return Frames(values[:, None] if values.ndim == 1 else values)
 
 
-def pcm_corners(framing: Framing, frames: int, clocks: int) -> list[Run]:
+def pcm_corners(framing: Framing, frames: int, clocks: int, memory: int = 0) -> list[Run]:
     """Silence, full scale, every loudness, a rough stream, and resets in mid-frame."""
     random = np.random.default_rng(0)
 
@@ -51,10 +52,11 @@ def pcm_corners(framing: Framing, frames: int, clocks: int) -> list[Run]:
         Run("corner: a slow full-scale square wave", square(37, short)),
         Run("corner: idle clocks and back-pressure", sound(frames + _STALLED_FRAMES), rough=True),
         *_interrupted(square(3), sound(short), clocks),
+        *_paused(sound, memory),
     ]
 
 
-def code_corners(codes: Format, frames: int, clocks: int) -> list[Run]:
+def code_corners(codes: Format, frames: int, clocks: int, memory: int = 0) -> list[Run]:
     """Every code at its ends, noise, a rough stream, and resets in mid-frame."""
     random = np.random.default_rng(0)
 
@@ -70,7 +72,17 @@ def code_corners(codes: Format, frames: int, clocks: int) -> list[Run]:
         Run("corner: each bin at either end", noise(frames, 2) * codes.high),
         Run("corner: idle clocks and back-pressure", noise(frames + _STALLED_FRAMES), rough=True),
         *_interrupted(noise(frames), noise(frames), clocks),
+        *_paused(noise, memory),
     ]
+
+
+def _paused(busy: Callable[[int], np.ndarray], memory: int) -> list[Run]:
+    """Long enough for a ring of frames to go round, and for a gate to close and open again."""
+    if not memory:
+        return []
+    frames = memory + _STALLED_FRAMES
+    values = np.concatenate([busy(frames), 0 * busy(frames), busy(frames)])
+    return [Run("corner: a long pause between two sounds", values, rough=True)]
 
 
 def _interrupted(before: ArrayLike, after: ArrayLike, clocks: int) -> list[Run]:

@@ -33,6 +33,7 @@ class Stage:
     clocks: int  # the most that a frame takes when nothing keeps the stage waiting
     taps: Mapping[str, Format] = field(default_factory=dict)
     weights: bytes = b""  # to be sent to `w_axis` after every reset
+    memory: int = 0  # how many earlier frames it keeps; a bench plays a run that outlasts them
 
     def verilog(self, module: str, source: Axis, result: Axis) -> str:
         streams = {"s_axis": source, "m_axis": result}

@@ -1,0 +1,60 @@
+"""Ends each frame with a beat that says whether the core behind it is to wake."""
+
+from myhdl import always, always_comb, block
+
+from rtl.axis import Axis, counter, flag
+from rtl.signals import Block, Signal
+
+
+def clocks(bins: int) -> int:
+    return bins + 2
+
+
+@block
+def gate(
+    clk: Signal,
+    rst: Signal,
+    s_axis: Axis,
+    m_axis: Axis,
+    heard: Signal,
+    judged: Signal,
+    hangover: int,
+) -> Block:
+    """A discriminant watches `s_axis`, and gives `heard` with `judged` after each frame.
+
+    The last beat is 1 for a frame that was heard, and for `hangover` frames after it or a reset.
+    """
+    left, awake, passing, closing = counter(hangover + 1), flag(), flag(), flag()
+
+    @always_comb
+    def wiring() -> None:
+        s_axis.tready.next = passing and m_axis.tready
+        m_axis.tvalid.next = closing or (passing and s_axis.tvalid)
+        m_axis.tlast.next = closing
+        if not closing:
+            m_axis.tdata.next = s_axis.tdata
+        elif awake:
+            m_axis.tdata.next = 1
+        else:
+            m_axis.tdata.next = 0
+
+    @always(clk.posedge)
+    def control() -> None:
+        if s_axis.tvalid and s_axis.tready and s_axis.tlast:
+            passing.next = False
+        if judged:
+            closing.next = True
+            awake.next = heard or left != 0
+            if heard:
+                left.next = hangover
+            elif left != 0:
+                left.next = left - 1
+        if closing and m_axis.tready:
+            closing.next = False
+            passing.next = True
+        if rst:
+            passing.next = True
+            closing.next = False
+            left.next = hangover
+
+    return wiring, control
