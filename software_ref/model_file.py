@@ -12,9 +12,11 @@ from software_ref.network import Network
 from software_ref.outputs import write_file
 from software_ref.quantile.pair import QuantilePair
 from software_ref.record import Record
+from software_ref.system import SystemModel
 
 QuantileModel: TypeAlias = QuantilePair | Network  # those that decide from one frame
-Model: TypeAlias = QuantileModel | ConceptorModel
+SequenceModel: TypeAlias = ConceptorModel | SystemModel  # those that listen to a whole recording
+Model: TypeAlias = QuantileModel | SequenceModel
 
 FORMAT = "hwsim-model"
 VERSION = 1

@@ -10,9 +10,11 @@ from gen.verilog.folder import MANIFEST, write_core_folder
 from gen.verilog.staged import StagedCore
 from gen.verilog.staged.conceptor import conceptor_core
 from gen.verilog.staged.quantile import quantile_pcm_core
-from software_ref.conceptor.model import ConceptorModel, check_conceptor_bits
+from gen.verilog.staged.system import system_core
+from software_ref.conceptor.model import check_conceptor_bits
 from software_ref.errors import InputError
-from software_ref.model_file import Model
+from software_ref.model_file import Model, SequenceModel
+from software_ref.system import SystemModel
 
 AnyCore: TypeAlias = Core | StagedCore
 
@@ -26,16 +28,18 @@ def core_for(
     pipeline: int | None = None,
     bits: int | None = None,
 ) -> AnyCore:
-    """`takes` is "codes", the default, or "pcm". `build_core` explains the rest."""
+    """`takes` is "codes" or "pcm", which is a system's default. `build_core` explains the rest."""
     if takes not in (None, "codes", "pcm"):
         raise InputError(f"a core's input must be codes or pcm, got {takes!r}")
-    if isinstance(model, ConceptorModel):
+    if isinstance(model, SequenceModel):
         if arch not in (None, StreamCore.arch) or pipeline is not None:
             raise InputError(
                 "a conceptor core is a chain of streams; leave out --arch and --pipeline"
             )
         if bits is not None:
             check_conceptor_bits(bits)
+        if isinstance(model, SystemModel):
+            return system_core(model, name, pcm=takes != "codes")
         return conceptor_core(model, name, pcm=takes == "pcm")
     if takes != "pcm":
         return build_core(model, name, arch=arch or "parallel", pipeline=pipeline, bits=bits)

@@ -4,7 +4,7 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
 from rtl.axis import bits, counter, flag, named, partly_read
-from rtl.conceptor.layout import INPUTS, RESERVOIR, Layout
+from rtl.conceptor.layout import LOAD, PROJECTION, Layout
 from rtl.conceptor.parts import look_up, ring_position
 from rtl.conceptor.sequencer import Walk
 from rtl.memories import single_port_ram
@@ -46,7 +46,7 @@ def operands(
     @always_comb
     def locate() -> None:
         if store:
-            uses_ring.next = phase == INPUTS or phase == RESERVOIR
+            uses_ring.next = phase != LOAD and phase != PROJECTION
             slot.next = now
             column.next = row[column_bits:]
         else:

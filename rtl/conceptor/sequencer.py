@@ -48,7 +48,7 @@ def sequencer(
     """`resume` ends a wait: for a code, for a result to be stored, or for the answer to be taken.
 
     A row whose result is stored waits for that, as the operands' RAM has one port. Transitions,
-    factors and centres follow one another with no gap. `asleep`, with the last code, skips them all.
+    factors and centres follow with no gap. `asleep`, with the last code, skips every row.
     """
     pointer, phase, step = walk.pointer, walk.phase, walk.step
     row, span, place = walk.row, walk.span, walk.place
@@ -75,7 +75,7 @@ def sequencer(
     def endings() -> None:
         phase_ends.next = last_code if phase == LOAD else on_last_row or phase == ANSWER
         if step == LOW:
-            row_ends.next = phase == WAYS or phase == FACTORS or phase == CENTRES
+            row_ends.next = phase == WAYS or phase >= FACTORS
         else:
             row_ends.next = step == WAIT and resume
 

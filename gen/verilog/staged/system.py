@@ -1,0 +1,93 @@
+"""A system's gate as the stage before its conceptors."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from gen.verilog.conversion import convert, module_text, port_declaration
+from gen.verilog.core import StreamCore, build_core
+from gen.verilog.staged.conceptor import conceptor_stage
+from gen.verilog.staged.core import StagedCore, staged_core
+from gen.verilog.staged.stage import Stage
+from rtl.axis import Axis, flag
+from rtl.conceptor import gate
+from software_ref.integer_front_end import Format, Frames
+from software_ref.system import Gate, SystemModel
+
+_JOINS = """\
+wire heard_tdata, heard_tvalid, unused_tready;
+
+{module}_discriminant discriminant (
+    .clk(clk), .rst(rst),
+    .s_axis_tdata(s_axis_tdata),
+    .s_axis_tvalid(s_axis_tvalid && s_axis_tready),
+    .s_axis_tready(unused_tready),
+    .s_axis_tlast(s_axis_tlast),
+    .m_axis_tdata(heard_tdata),
+    .m_axis_tvalid(heard_tvalid),
+    .m_axis_tready(1'b1)
+);
+
+{module}_hangover hangover (
+{ports}
+    .heard(heard_tdata),
+    .judged(heard_tvalid)
+);"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _GateStage(Stage):
+    """Its discriminant is a module with the stream core's own text, which `hwsim prove` covers."""
+
+    core: StreamCore
+
+    def verilog(self, module: str, source: Axis, result: Axis) -> str:
+        clock, verdict = {"clk": flag(), "rst": flag()}, {"heard": flag(), "judged": flag()}
+        streams = {"s_axis": source, "m_axis": result}
+        ports = clock | {
+            f"{name}_{part}": signal
+            for name, stream in streams.items()
+            for part, signal in vars(stream).items()
+        }
+        design = self.block(**clock, **streams, **verdict)
+        design.name = self.name
+        hangover = convert(design, f"{module}_hangover", ports | verdict)
+        declarations = [
+            port_declaration(name, signal, "output" if signal.driven else "input", "wire")
+            for name, signal in ports.items()
+        ]
+        joined = "\n".join(f"    .{name}({name})," for name in ports)
+        body = _JOINS.format(module=module, ports=joined)
+        discriminant = StreamCore(self.core.model, f"{module}_discriminant", self.core.netlist)
+        own = module_text(module, declarations, body, self.summary)
+        return "\n".join([own, discriminant.verilog, hangover])
+
+
+def gate_stage(rule: Gate) -> Stage:
+    core = build_core(rule.discriminant, arch="stream")
+    assert isinstance(core, StreamCore)
+
+    def streams(codes: Frames) -> dict[str, Frames]:
+        return {
+            "heard": Frames(rule.heard(codes.values)[:, None].astype(np.int64)),
+            "gated": Frames(np.column_stack([codes.values, rule.awake(codes.values)])),
+        }
+
+    bins = rule.discriminant.front_end.bins
+    return _GateStage(
+        "gated",
+        f"The codes, and then 1 if one of the last {rule.hangover + 1} frames was heard.",
+        Format(0, rule.discriminant.coding.largest, bins + 1),
+        partial(gate.gate, hangover=rule.hangover),
+        streams,
+        gate.clocks(bins),
+        {"heard": Format(0, 1)},
+        memory=rule.hangover,
+        core=core,
+    )
+
+
+def system_core(model: SystemModel, name: str | None = None, *, pcm: bool) -> StagedCore:
+    conceptors = conceptor_stage(model.conceptors.integer, model.resting_index)
+    return staged_core(model, [gate_stage(model.gate), conceptors], name, pcm=pcm)

@@ -1,0 +1,6 @@
+"""Both halves behind one stream of samples: a quantile discriminant that wakes the conceptors."""
+
+from software_ref.system.gate import Gate
+from software_ref.system.model import SystemModel
+
+__all__ = ["Gate", "SystemModel"]

@@ -1,0 +1,39 @@
+"""Which frames the conceptors hear."""
+
+import numpy as np
+
+from software_ref.arrays import Flags, Integers
+from software_ref.errors import InputError
+from software_ref.network import Network
+from software_ref.quantile.pair import QuantilePair
+from software_ref.record import Record
+
+MAX_HANGOVER = 1000
+
+
+class Gate(Record, frozen=True):
+    """Open for a frame of the discriminant's second class, and for `hangover` frames after it."""
+
+    discriminant: QuantilePair | Network
+    hangover: int
+    resting_class: str  # the answer while it is shut
+
+    def __post_init__(self) -> None:
+        if len(self.discriminant.classes) != 2:
+            raise InputError("a gate's discriminant has two classes: silence, and then sound")
+        if not 0 <= self.hangover <= MAX_HANGOVER:
+            raise InputError(f"a hangover is 0 to {MAX_HANGOVER} frames, got {self.hangover}")
+
+    def heard(self, codes: Integers) -> Flags:
+        heard: Flags = self.discriminant.integer_class(codes) == 1
+        return heard
+
+    def awake(self, codes: Integers) -> Flags:
+        """For the frames that follow a reset."""
+        return quiet_frames(self.heard(codes)) <= self.hangover
+
+
+def quiet_frames(heard: Flags, before: int = 0) -> Integers:
+    """How long ago the last frame was heard. A reset counts as one, `before` + 1 frames back."""
+    times = np.arange(len(heard))
+    return times - np.maximum.accumulate(np.where(heard, times, -1 - before))

@@ -1,0 +1,163 @@
+"""Train conceptors on labelled recordings, and a gate that lets them sleep through silence."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from software_ref.arrays import Flags, Integers
+from software_ref.coding import LOG_PERIODOGRAM_CODING
+from software_ref.conceptor.model import ConceptorModel
+from software_ref.conceptor.recogniser.layer import VALUE_BITS
+from software_ref.conceptor.tracks import UNLABELLED, Track, class_names, snippet_labels
+from software_ref.conceptor.training import Settings, train_conceptor
+from software_ref.conceptor.training.examples import cut_pieces
+from software_ref.data import Spectra
+from software_ref.data.spectra import resolve_classes
+from software_ref.data.utterances import Utterance, Utterances
+from software_ref.errors import InputError
+from software_ref.front_end import AudioFrontEnd, MelBands
+from software_ref.integer_front_end import IntegerFrontEnd
+from software_ref.network import Branch, Decision, Network, Term, Tree
+from software_ref.neurons import MAX_RANGE, Quantile
+from software_ref.quantile.training import train_pair
+from software_ref.scores import SILENCE
+from software_ref.system.gate import Gate, quiet_frames
+from software_ref.system.model import SystemModel, recording_codes
+
+_DEFAULTS = Settings()
+_GATE_CLASSES = ("silence", "sound")
+_GATE_FRAMES = 200_000  # the gate learns from no more
+_SPARE_FRAMES = 8  # of hangover, beyond those that the last answers about a sound wait for
+_EDGE_FRAMES = 12
+_SEARCHED_FRAMES = 1500  # of each class
+_RANGE_ENDS = 8  # places where the range of the loudness may start or end
+_LONGEST_RANGE = 22  # of the pair
+# What either decision alone may sleep through: of all sound, and of any one class.
+_MISSED, _MISSED_OF_A_CLASS = 0.008, 0.25
+
+
+class Heard(NamedTuple):
+    """Stretches of training sound, end to end."""
+
+    codes: Integers
+    classes: Integers  # of each frame, or UNLABELLED
+    starts: Flags  # on the first frame of each stretch
+
+
+def train_system(
+    data: Utterances,
+    classes: Sequence[str] | None = None,
+    settings: Settings = _DEFAULTS,
+    *,
+    silence: str | None = None,
+    front_end: AudioFrontEnd | None = None,
+    progress: Callable[[float], None] = lambda done: None,
+) -> SystemModel:
+    """Learn from the training split. `silence` is the class to sleep through; by default, the one
+    called h#, sil or silence."""
+    resting = _silent_class(resolve_classes(class_names(data.items), classes), silence)
+    front_end = front_end or MelBands()
+    IntegerFrontEnd(front_end, LOG_PERIODOGRAM_CODING)  # refuses one with no integer form at once
+    conceptors = train_conceptor(
+        data,
+        classes,
+        settings,
+        front_end=front_end,
+        bits=VALUE_BITS,
+        progress=lambda done: progress(0.8 * done),
+    )
+    heard = hear(conceptors, [each for each in data.items if not each.is_test], settings.seed)
+    return SystemModel(conceptors, fit_gate(conceptors, heard, resting, settings.seed))
+
+
+def _silent_class(names: Sequence[str], wanted: str | None) -> str:
+    if wanted is not None:
+        return resolve_classes(names, [wanted])[0]
+    found = [name for name in names if name.lower() in SILENCE]
+    if len(found) != 1:
+        raise InputError(
+            f"a gate sleeps through one class, and {len(found)} of these are called "
+            f"{' or '.join(SILENCE)}; name it with `silence`, one of: {', '.join(names)}"
+        )
+    return found[0]
+
+
+def hear(model: ConceptorModel, utterances: Sequence[Utterance], seed: int = 0) -> Heard:
+    """The labelled stretches as the integer front end codes them; of a large corpus, a sample."""
+    random = np.random.default_rng(seed)
+    seconds = sum(part.end - part.start for each in utterances for part in each.segments)
+    share = _GATE_FRAMES * model.front_end.hop / model.front_end.rate / seconds
+    pieces = []
+    for each in utterances:
+        if any(segment.label in model.classes for segment in each.segments):
+            codes = np.concatenate(list(recording_codes(model, each.recording)))
+            labels = snippet_labels(each, model.front_end, model.classes)
+            own = cut_pieces(
+                Track(each, codes.astype(float), labels), model.front_end, model.classes
+            )
+            pieces += [piece for piece in own if random.random() < share]
+    return Heard(
+        np.concatenate([piece.frames for piece in pieces]).astype(np.int64),
+        np.concatenate([piece.classes for piece in pieces]).astype(np.int64),
+        np.concatenate([np.arange(len(piece.frames)) == 0 for piece in pieces]),
+    )
+
+
+def fit_gate(model: ConceptorModel, heard: Heard, resting_class: str, seed: int = 0) -> Gate:
+    """It opens for a frame that is loud, or that has the shape of a sound at any loudness.
+
+    Loudness is the better cue, but alone it would sleep through a quiet recording.
+    """
+    silent = heard.classes == model.classes.index(resting_class)
+    sounding = ~silent & (heard.classes != UNLABELLED)
+    if not (silent.any() and sounding.any()):
+        raise InputError(
+            f"a gate needs training frames of {resting_class!r} and of another class; "
+            "label both in the training split"
+        )
+    hangover = model.integer.delay + _SPARE_FRAMES
+    counts = np.bincount(heard.classes[sounding], minlength=len(model.classes))
+
+    def asleep(scores: Integers, threshold: int) -> Flags:
+        return quiet_frames((scores > threshold) | heard.starts) > hangover
+
+    def boldest(*terms: Term) -> tuple[int, Decision]:
+        """The highest threshold that misses little, and how many frames it sleeps through."""
+        scores = Decision(terms, 0).score(heard.codes)
+
+        def misses_too_much(threshold: int) -> bool:
+            lost = heard.classes[asleep(scores, threshold) & sounding]
+            by_class = np.bincount(lost, minlength=len(counts)) > _MISSED_OF_A_CLASS * counts
+            return bool(len(lost) > _MISSED * counts.sum() or by_class.any())
+
+        thresholds = range(scores.min() - 1, scores.max() + 1)
+        threshold = thresholds[bisect_left(thresholds, True, key=misses_too_much) - 1]
+        return int(asleep(scores, threshold).sum()), Decision(terms, threshold)
+
+    bins = model.front_end.bins
+    ends = np.unique(np.linspace(0, bins, max(_RANGE_ENDS, bins // 8)).round().astype(int)).tolist()
+    maxima = [Quantile.max(a + 1, b) for a, b in combinations(ends, 2) if b - a <= MAX_RANGE]
+    loud = max((boldest(Term(1, neuron)) for neuron in maxima), key=lambda tried: tried[0])[1]
+    shaped = boldest(*_edge_pair(model, heard.codes, silent, sounding, seed))[1]
+    quiet, sound = _GATE_CLASSES
+    either = Tree((Branch(1, sound), Branch(quiet, sound)))
+    network = Network((loud, shaped), either, _GATE_CLASSES, model.front_end, model.coding)
+    return Gate(network, hangover, resting_class)
+
+
+def _edge_pair(
+    model: ConceptorModel, codes: Integers, silent: Flags, sounding: Flags, seed: int
+) -> tuple[Term, Term]:
+    """The exact best pair for silence against the sound beside it. The hangover covers the rest."""
+    near = np.minimum(quiet_frames(silent), quiet_frames(silent[::-1])[::-1]) <= _EDGE_FRAMES
+    edges = sounding & near if np.any(sounding & near) else sounding
+    random = np.random.default_rng(seed)
+    rows = [random.choice(np.flatnonzero(own), _SEARCHED_FRAMES) for own in (silent, edges)]
+    labels = np.repeat(_GATE_CLASSES, _SEARCHED_FRAMES)
+    frames = Spectra.from_arrays(codes[np.concatenate(rows)], labels)
+    longest = min(model.front_end.bins, _LONGEST_RANGE)
+    pair = train_pair(frames, _GATE_CLASSES, max_len=longest, jobs=1)
+    return Term(1, pair.plus), Term(-1, pair.minus)
