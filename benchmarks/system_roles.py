@@ -105,7 +105,7 @@ def as_inputs(model, judges, data):
     with (
         mock.patch.object(encoders, "_whitening", whitening),
         mock.patch.object(trainer, "Examples", Widened),
-        mock.patch.object(trainer, "_choose_augmentation", lambda *_: chosen),
+        mock.patch.object(trainer, "_choose_augmentation", return_value=chosen),
         mock.patch.object(trainer, "ConceptorModel", lambda *fields: fields[3]),
     ):
         wider = train_conceptor(data, model.classes, Settings(), bits=8)

@@ -7,7 +7,9 @@ from software_ref.coding import Coding
 from software_ref.conceptor.model import ConceptorModel
 from software_ref.conceptor.recogniser import Decoder, Encoder, Evidence, Layer, Recogniser
 from software_ref.front_end import MelBands
+from software_ref.network import Branch, Decision, Network, Quantile, Term, Tree
 from software_ref.stored_array import StoredArray
+from software_ref.system import Gate, SystemModel
 
 # lively: values spread over their range. extreme: every constant at an end, so sums saturate.
 # tied: so few distinct values that scores and ways in tie all the time.
@@ -78,6 +80,14 @@ def model_of(integer):
     front_end = MelBands(bins=integer.encoder.inputs.inputs, window_length=12, hop=8, fft_length=16)
     names = tuple(f"c{index}" for index in range(integer.classes))
     return ConceptorModel(names, front_end, Coding(8, 0.12, -9), integer)
+
+
+def gated(model, hangover=2):
+    """It wakes when the largest code is over 150, and rests on the last class."""
+    loud = Decision((Term(1, Quantile.max(1, model.front_end.bins)),), 150)
+    names = "silence", "sound"
+    network = Network((loud,), Tree((Branch(*names),)), names, model.front_end, model.coding)
+    return SystemModel(model, Gate(network, hangover, model.classes[-1]))
 
 
 @st.composite

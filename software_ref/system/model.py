@@ -1,4 +1,4 @@
-"""A model that is defined from 16-bit samples on, so that it answers exactly as its hardware does."""
+"""A model that is defined from 16-bit samples on, and so answers exactly as its hardware does."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gen.verilog.conversion import convert
 from rtl.axis import Axis, flag
-from rtl.signals import Block, Shape
+from rtl.signals import Block, Shape, Signal
 from software_ref.integer_front_end import Format, Frames
 
 WEIGHT_BYTES = Format(0, 255)
@@ -14,6 +14,14 @@ WEIGHT_BYTES = Format(0, 255)
 def stream_signals(carried: Format, last: bool) -> Axis:
     shape = Shape.holding(carried.low, carried.high)
     return Axis(shape, carried.highest_exponent.bit_length(), last)
+
+
+def stream_ports(streams: Mapping[str, Axis]) -> dict[str, Signal]:
+    return {
+        f"{name}_{part}": signal
+        for name, stream in streams.items()
+        for part, signal in vars(stream).items()
+    }
 
 
 @dataclass(frozen=True)
@@ -40,11 +48,6 @@ class Stage:
         if self.weights:
             streams["w_axis"] = stream_signals(WEIGHT_BYTES, last=False)
         clock = {"clk": flag(), "rst": flag()}
-        ports = clock | {
-            f"{name}_{part}": signal
-            for name, stream in streams.items()
-            for part, signal in vars(stream).items()
-        }
         design = self.block(**clock, **streams)
         design.name = self.name
-        return convert(design, module, ports, self.summary)
+        return convert(design, module, clock | stream_ports(streams), self.summary)

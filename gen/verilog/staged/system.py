@@ -9,7 +9,7 @@ from gen.verilog.conversion import convert, module_text, port_declaration
 from gen.verilog.core import StreamCore, build_core
 from gen.verilog.staged.conceptor import conceptor_stage
 from gen.verilog.staged.core import StagedCore, staged_core
-from gen.verilog.staged.stage import Stage
+from gen.verilog.staged.stage import Stage, stream_ports
 from rtl.axis import Axis, flag
 from rtl.conceptor import gate
 from software_ref.integer_front_end import Format, Frames
@@ -45,11 +45,7 @@ class _GateStage(Stage):
     def verilog(self, module: str, source: Axis, result: Axis) -> str:
         clock, verdict = {"clk": flag(), "rst": flag()}, {"heard": flag(), "judged": flag()}
         streams = {"s_axis": source, "m_axis": result}
-        ports = clock | {
-            f"{name}_{part}": signal
-            for name, stream in streams.items()
-            for part, signal in vars(stream).items()
-        }
+        ports = clock | stream_ports(streams)
         design = self.block(**clock, **streams, **verdict)
         design.name = self.name
         hangover = convert(design, f"{module}_hangover", ports | verdict)
