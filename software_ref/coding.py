@@ -1,10 +1,9 @@
 """How a spectral value becomes an unsigned integer: the one place where inputs are rounded."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from software_ref.arrays import Integers
 from software_ref.errors import InputError
@@ -60,11 +59,6 @@ class Coding(Record, frozen=True):
     def encode(self, values: ArrayLike) -> Integers:
         codes = np.rint((np.asarray(values, dtype=np.float64) - self.offset) / self.step)
         return np.clip(codes, 0, self.largest).astype(np.int64)
-
-    def limit(self, values: NDArray[Any]) -> NDArray[Any]:
-        """Clip real values to what the codes span, without rounding them."""
-        limited: NDArray[Any] = np.clip(values, self.offset, self.offset + self.largest * self.step)
-        return limited
 
     def check(self, codes: ArrayLike, bins: int) -> Integers:
         """Return `codes` as a (frames × bins) array, or say why it does not fit."""

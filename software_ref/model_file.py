@@ -14,7 +14,8 @@ from software_ref.quantile.pair import QuantilePair
 from software_ref.record import Record
 
 QuantileModel: TypeAlias = QuantilePair | Network  # those that decide from one frame
-Model: TypeAlias = QuantileModel | ConceptorModel
+SequenceModel: TypeAlias = ConceptorModel  # those that listen to whole recordings
+Model: TypeAlias = QuantileModel | SequenceModel
 
 FORMAT = "hwsim-model"
 VERSION = 1

@@ -6,8 +6,8 @@ import sys
 import pytest
 from hypothesis import settings
 
-from software_ref.data import load_data
-from software_ref.data.corpus import ESL
+from software_ref.data import load_data, load_utterances
+from software_ref.data.corpus import ESL, TIMIT_SAMPLE
 from software_ref.quantile import Quantile, QuantilePair
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -29,6 +29,13 @@ def esl():
     if not (ESL.placed() or ESL.cached.is_file()):
         pytest.skip("needs the esl corpus: set HWSIM_DATA, or run `hwsim evaluate dcl-iy esl` once")
     return load_data("esl")
+
+
+@pytest.fixture(scope="session")
+def timit_sample():
+    if not (TIMIT_SAMPLE.placed() or TIMIT_SAMPLE.cached.is_file()):
+        pytest.skip("needs the timit-sample corpus: set HWSIM_DATA")
+    return load_utterances("timit-sample")
 
 
 @pytest.fixture(scope="session")

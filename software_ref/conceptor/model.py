@@ -26,7 +26,7 @@ SNIPPET_MIDDLE = SNIPPET_FRAMES // 2
 class ConceptorTraining(Record, frozen=True):
     frames: int
     augmentation: str
-    validation_accuracy: float | None  # of a small model, on held-out training speakers
+    unheard: tuple[str, ...]  # classes with no training frames, which are never the answer
     seed: int
     split_seed: int
 
@@ -71,9 +71,7 @@ class ConceptorModel(Record, frozen=True, tag="conceptor", tag_field="kind"):
 
     def traces(self, batches: Iterable[Floats]) -> Iterator[Trace]:
         """Run the best form on a recording that arrives in batches of frames."""
-        if self.real is None:
-            return self.integer.label(map(self.encode, batches))
-        return self.real.label(self.coding.limit(self.front_end.check(each)) for each in batches)
+        return self.best_form.label(map(self.encode, batches))
 
     def class_indices(self, frames: ArrayLike) -> Integers:
         traces = self.traces([self.front_end.check(frames)])

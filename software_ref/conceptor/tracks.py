@@ -1,14 +1,16 @@
 """Whole recordings as sequences of frames, with a label for each snippet of five frames."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from software_ref.arrays import Floats, Integers
+from software_ref.arrays import Flags, Floats, Integers
 from software_ref.audio.features import stream_features
+from software_ref.audio.recording import Recording
 from software_ref.conceptor.model import SNIPPET_FRAMES as SNIPPET_FRAMES
 from software_ref.data.audio_folder import Utterance
+from software_ref.data.clips import audible
 from software_ref.front_end import AudioFrontEnd
 
 UNLABELLED = -1
@@ -40,6 +42,15 @@ def read_tracks(
         tracks.append(Track(each, frames, snippet_labels(each, front_end, classes)))
         progress(len(tracks) / len(utterances))
     return tracks
+
+
+def audible_flags(batches: Iterable[Floats], front_end: AudioFrontEnd) -> Flags:
+    return audible(np.concatenate(list(batches)), front_end)
+
+
+def playable(utterance: Utterance, front_end: AudioFrontEnd) -> Recording:
+    """Its recording; a clip is padded to fill one frame."""
+    return utterance.recording.padded_for(front_end) if utterance.is_clip else utterance.recording
 
 
 def snippet_labels(

@@ -70,7 +70,7 @@ class Recogniser(Record, frozen=True):
         bias = 0 if self.encoder.bias is None else self.encoder.bias.values.size
         return rows + 2 * (self.decoder.transitions + unreached) + bias + TANH_ENTRIES
 
-    def label(self, batches: Iterable[Values]) -> Iterator["Trace"]:
+    def label(self, batches: Iterable[Integers]) -> Iterator["Trace"]:
         """One recording, with the delay taken out: its last frame is held until all is said."""
         run, unwanted, last = Run(self), self.delay, None
         for frames in batches:
@@ -105,10 +105,10 @@ class Run:
         encoder = recogniser.encoder
         self.recent = np.empty((0, encoder.reservoir.inputs), encoder.inputs.matrix.dtype)
 
-    def feed(self, frames: Values) -> Trace:
-        """One or more frames: features for the float form, and codes for the integer form."""
+    def feed(self, codes: Integers) -> Trace:
+        """The codes of one or more frames."""
         recogniser = self.recogniser
-        values = frames.astype(self.recent.dtype) - (MID_CODE if recogniser.is_integer else 0)
+        values = codes.astype(self.recent.dtype) - MID_CODE
         size = _BLOCK_FRAMES if recogniser.encoder.bias is None else 1  # the bias closes a loop
         blocks = [self._step(values[start : start + size]) for start in range(0, len(values), size)]
         return Trace(*map(np.concatenate, zip(*blocks, strict=True)))

@@ -7,12 +7,12 @@ from software_ref.conceptor.algebra import weights_at
 from software_ref.conceptor.recogniser import Encoder, Evidence, Layer
 from software_ref.conceptor.training.encoders import signed_alike
 from software_ref.conceptor.training.moments import Moments
+from software_ref.conceptor.training.settings import Layout
 from software_ref.stored_array import StoredArray
 
-EVIDENCE_WEIGHT = 0.4  # neighbouring vectors share most of their frames, so each counts for less
-_INPUT_RIDGE, _STATE_RIDGE = 0.01, 0.1
+_INPUT_RIDGE, _STATE_RIDGE = 0.003, 0.4
 _RARE_STATE_POWER = 0.7  # under 1, so that the projection does not serve common states alone
-_POOLED_FRAMES = 250  # a conceptor is shrunk as if it had also seen so many of everyone's
+_POOLED_FRAMES = 400  # a conceptor is shrunk as if it had also seen so many of everyone's
 _IMPOSSIBLE = -1e4
 
 
@@ -36,24 +36,23 @@ def discriminant_projection(moments: Moments, encoder: Encoder, dimensions: int)
 def fit_evidence(
     projection: Layer,
     moments: Moments,
+    layout: Layout,
     *,
     copies: int,
-    states_per_class: int,
     dimensions: int,
     rank: int,
     shared: bool,
-    priors: bool,
 ) -> Evidence:
     """`moments` are of projected vectors, each seen `copies` times. Only the first `dimensions`
     are used, and with `shared` a class's states have one conceptor."""
     counts, means = moments.counts / copies, moments.means[:, :dimensions]
     scatter = moments.scatter[:, :dimensions, :dimensions] / copies
     class_counts, class_scatter, class_sums = (
-        each.reshape(-1, states_per_class, *each.shape[1:]).sum(axis=1)
+        each.reshape(-1, layout.states, *each.shape[1:]).sum(axis=1)
         for each in (counts, scatter, means * counts[:, None])
     )
     class_means = class_sums / np.maximum(class_counts, 1e-9)[:, None]
-    owner = np.arange(len(counts)) // states_per_class
+    owner = np.arange(len(counts)) // layout.states
     means = np.where(counts[:, None] > 0, means, class_means[owner])
 
     # Shrinking R toward the pooled matrix, which is I here, is choosing a conceptor's aperture.
@@ -75,14 +74,14 @@ def fit_evidence(
     pull = 2 * np.einsum("sr,srd->sd", signed, factors[group])
     constants = np.log(precisions).sum(axis=1)[group] / 2 - np.sum(means**2, axis=1) / 2
     constants += np.sum(signed * shifts, axis=1) + np.sum(pull * origins[group], axis=1)
-    constants *= EVIDENCE_WEIGHT
-    if priors:
+    constants *= layout.evidence_weight
+    if not layout.context:  # else the transitions hold the priors
         constants += np.log((counts + 0.5) / counts.sum())
     constants[class_counts[owner] == 0] = _IMPOSSIBLE
-    factors *= EVIDENCE_WEIGHT**0.5
+    factors *= layout.evidence_weight**0.5
     return Evidence(
         Layer.real(projection.weights.values[:dimensions], projection.offsets.values[:dimensions]),
-        Layer.real(EVIDENCE_WEIGHT * (means - pull), constants),
+        Layer.real(layout.evidence_weight * (means - pull), constants),
         Layer.real(
             factors.reshape(-1, dimensions), -np.einsum("grd,gd->gr", factors, origins).ravel()
         ),

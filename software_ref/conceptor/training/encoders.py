@@ -8,12 +8,13 @@ from software_ref.conceptor.recogniser import Encoder, Layer
 from software_ref.conceptor.reservoir import draw_reservoir
 from software_ref.conceptor.training.examples import Examples
 from software_ref.conceptor.training.moments import Moments
+from software_ref.conceptor.training.rounding import CHANNEL_SCALE
 from software_ref.conceptor.training.settings import Layout
 
-_CHANNELS = 12
-_SMALLEST_DEVIATION = 0.05  # of a log power; a channel that varies less is not magnified further
+_CHANNELS = 13
+_MOST_MAGNIFIED = 30  # times the first component, so that 8-bit weights serve them all
 _RADIUS = 1.0
-_INPUT_DEVIATION, _BIAS_DEVIATION = 1.0, 0.5  # of what each adds to a neuron
+_BIAS_DEVIATION = 0.5
 BIAS_APERTURE = 3.0
 
 
@@ -24,7 +25,7 @@ def draw_encoder(examples: Examples, layout: Layout, seed: int) -> Encoder:
         inputs.outputs,
         seed,
         radius=_RADIUS if layout.context else 0,  # so that no earlier snippet is remembered
-        input_scale=_INPUT_DEVIATION / inputs.outputs**0.5,
+        input_scale=inputs.outputs**-0.5,
         bias_scale=_BIAS_DEVIATION,
     )
     weights = np.hstack([reservoir.inputs, reservoir.recurrent])
@@ -39,15 +40,18 @@ def bias_conceptors(energies: Floats, following: Floats) -> Floats:
 
 
 def _whitening(examples: Examples) -> Layer:
-    """The frames' leading principal components, each with a deviation of 1."""
+    """The frames' leading principal components, each with a deviation of 1 if it spans a code."""
     moments = Moments(1, examples.front_end.bins, pooled=True)
     for piece in examples.pieces:
-        frames = examples.coding.limit(piece.frames).astype(np.float64)
+        frames = examples.centred_codes(piece.frames).astype(np.float64)
         moments.add(frames, np.zeros(len(frames), np.int64))
     variances, axes = np.linalg.eigh(moments.scatter[0] / moments.counts[0])
-    leading = slice(None, None if len(axes) <= _CHANNELS + 4 else -_CHANNELS - 1, -1)
-    deviations = np.sqrt(np.maximum(variances[leading], _SMALLEST_DEVIATION**2))
+    leading = slice(None, None if len(axes) <= _CHANNELS + 3 else -_CHANNELS - 1, -1)
+    deviations = np.sqrt(np.maximum(variances[leading], max(variances[-1] / _MOST_MAGNIFIED**2, 1)))
     weights = signed_alike(axes[:, leading]).T / deviations[:, None]
+    # Rounded now, so that all later stages are fitted to the weights that hardware will have.
+    whole = Layer.real(weights, np.zeros(len(weights))).rounded(1, CHANNEL_SCALE)
+    weights = whole.weights.values / (CHANNEL_SCALE << (whole.shift or 0))
     return Layer.real(weights, -weights @ moments.means[0])
 
 

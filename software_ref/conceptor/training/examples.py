@@ -1,23 +1,28 @@
 """Training frames in batches, each with its state, and heard as other voices at other levels."""
 
+import math
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
+from software_ref.audio.features import stream_features
 from software_ref.coding import Coding
 from software_ref.conceptor.model import SNIPPET_MIDDLE
 from software_ref.conceptor.recogniser.layer import Values
-from software_ref.conceptor.tracks import UNLABELLED, Track
+from software_ref.conceptor.recogniser.pipeline import MID_CODE
+from software_ref.conceptor.tracks import UNLABELLED, audible_flags, playable, snippet_labels
 from software_ref.conceptor.training.settings import Layout
+from software_ref.data.utterances import Utterance
 from software_ref.front_end import AudioFrontEnd
 
 _PIECE_FRAMES = 1024
 _BATCH_FRAMES = 2**14
 _EDGE_FRAMES = 3  # a segment's first and last states hold the passage from and to its neighbours
-_LEVEL_DEVIATION = 1.5  # in natural logarithms of power: 6.5 dB
+_LEVEL_DEVIATION = 1.15  # in natural logarithms of power: 5 dB
 
 
 class Augmentation(StrEnum):
@@ -58,26 +63,36 @@ class Piece(NamedTuple):
         return np.where(usable, states, UNLABELLED)
 
 
-def cut_pieces(track: Track, front_end: AudioFrontEnd, classes: Sequence[str]) -> list[Piece]:
-    count = len(track.frames)
-    labels, inside = np.full(count, UNLABELLED, np.int32), np.zeros(count, bool)
-    since, until = np.ones((2, count), np.float32)
-    inside[SNIPPET_MIDDLE:][: len(track.labels)] = track.labels != UNLABELLED
+def read_pieces(
+    utterance: Utterance, front_end: AudioFrontEnd, classes: Sequence[str]
+) -> list[Piece]:
+    """Of a clip, only the audible frames are labelled, and its segment is the span of those."""
+    batches = stream_features(playable(utterance, front_end), front_end)
+    frames = np.concatenate([batch.astype(np.float32) for batch in batches])
+    labels, inside = np.full(len(frames), UNLABELLED, np.int32), np.zeros(len(frames), bool)
+    since, until = np.ones((2, len(frames)), np.float32)
+    snippets = snippet_labels(utterance, front_end, classes)
+    inside[SNIPPET_MIDDLE:][: len(snippets)] = snippets != UNLABELLED
     index = {name: number for number, name in enumerate(classes)}
-    for segment in track.utterance.segments:
-        start, end = (
-            (time * front_end.rate - front_end.window_length / 2) / front_end.hop
-            for time in segment[:2]
-        )
-        if segment.label in index:
-            frames = np.arange(max(int(np.ceil(start)), 0), min(int(np.ceil(end)), count))
-            labels[frames], since[frames] = index[segment.label], frames - start
-            until[frames] = end - frames
-    parts = -(-count // _PIECE_FRAMES)
-    whole = (track.frames.astype(np.float32), labels, since, until, inside)
-    columns = (np.array_split(each, parts) for each in whole)
-    pieces = (Piece(*each, track.utterance.speaker) for each in zip(*columns, strict=True))  # type: ignore[call-arg]
-    return [piece for piece in pieces if np.any(piece.classes != UNLABELLED)]
+    for segment in (each for each in utterance.segments if each.label in index):
+        if utterance.is_clip:
+            inside = audible_flags([frames], front_end)
+            own = np.flatnonzero(inside)
+            start, end = own[0] - 0.5, own[-1] + 0.5
+        else:
+            start, end = (
+                (time * front_end.rate - front_end.window_length / 2) / front_end.hop
+                for time in segment[:2]
+            )
+            own = np.arange(max(math.ceil(start), 0), min(math.ceil(end), len(frames)))
+        labels[own], since[own], until[own] = index[segment.label], own - start, end - own
+    count = -(-len(frames) // _PIECE_FRAMES)
+    edges = [len(frames) * part // count for part in range(count + 1)]
+    return [
+        Piece(frames[at], labels[at], since[at], until[at], inside[at], utterance.speaker)
+        for at in starmap(slice, pairwise(edges))
+        if np.any(labels[at] != UNLABELLED)
+    ]
 
 
 class Batch(NamedTuple):
@@ -109,11 +124,14 @@ class Examples:
     def batches(self, layout: Layout) -> Iterator[Batch]:
         random = np.random.default_rng(self.seed)
         for frames, states in self._plain_batches(layout):
-            yield Batch(self.coding.limit(frames), states)
+            yield Batch(self.centred_codes(frames), states)
             for stretching in self.stretches:
                 levels = random.normal(0, _LEVEL_DEVIATION, (frames.shape[1], 1))
                 louder = (levels * self.front_end.gain_response).astype(np.float32)
-                yield Batch(self.coding.limit(frames @ stretching + louder), states)
+                yield Batch(self.centred_codes(frames @ stretching + louder), states)
+
+    def centred_codes(self, frames: Values) -> Values:
+        return (self.coding.encode(frames) - MID_CODE).astype(np.float32)
 
     def _plain_batches(self, layout: Layout) -> Iterator[Batch]:
         done = 0

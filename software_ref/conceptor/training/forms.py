@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from software_ref.arrays import Floats, Integers
 from software_ref.conceptor.recogniser import Encoder, Recogniser, Run
 from software_ref.conceptor.recogniser.layer import Values
+from software_ref.conceptor.recogniser.pipeline import MID_CODE
 from software_ref.conceptor.training.conceptors import discriminant_projection, fit_evidence
 from software_ref.conceptor.training.encoders import bias_conceptors, draw_encoder
 from software_ref.conceptor.training.examples import Batch, Examples
@@ -18,9 +19,9 @@ from software_ref.conceptor.training.transitions import count_transitions, fit_d
 from software_ref.errors import InputError
 from software_ref.stored_array import StoredArray
 
-_FLOAT_DIMENSIONS, _FLOAT_RANK = 56, 24
-_FEWEST_DIMENSIONS, _MOST_DIMENSIONS = 8, 48
-_DIMENSIONS_A_RANK = 11
+_FLOAT_DIMENSIONS = 24, 56  # the fewest and the most; between them, one for two states
+_INTEGER_DIMENSIONS = 8, 48
+_FLOAT_DIMENSIONS_A_RANK, _INTEGER_DIMENSIONS_A_RANK = 3, 11
 _TRANSITIONS_A_STATE = 3.5
 
 
@@ -44,22 +45,22 @@ class Fit:
         wide = Moments(classes * layout.states, self.encoder.width, pooled=True)
         for vectors, states in self._vectors():
             wide.add(vectors, states)
-        dimensions = min(_FLOAT_DIMENSIONS, self.encoder.width)
+        dimensions = min(
+            int(np.clip(len(wide.counts) // 2, *_FLOAT_DIMENSIONS)), self.encoder.width
+        )
         self.projection = discriminant_projection(wide, self.encoder, dimensions)
         self.moments = Moments(classes * layout.states, dimensions, pooled=False)
         for vectors, states in self._vectors():
             self.moments.add(self.projection(vectors), states)
 
     def real(self) -> Recogniser:
-        dimensions = self.projection.outputs
-        return self._recogniser(dimensions, min(_FLOAT_RANK, dimensions), small=False)
+        return self._recogniser(self.projection.outputs, small=False)
 
     def integer(self, kilobytes: float | None = None) -> Recogniser:
         """The one with the most dimensions that fits. With no budget given, the smallest serves
         even where it is too large for a UP5K."""
-        most = min(_MOST_DIMENSIONS, self.projection.outputs)
-        low, high, budget = min(_FEWEST_DIMENSIONS, most), most, kilobytes or UP5K_KILOBYTES
-        best = self._small(low)
+        low, high = (min(each, self.projection.outputs) for each in _INTEGER_DIMENSIONS)
+        best, budget = self._recogniser(low, small=True), kilobytes or UP5K_KILOBYTES
         if kilobytes is not None and best.integer_bytes > 1000 * kilobytes:
             raise InputError(
                 f"the smallest 8-bit model of these {best.classes} classes takes "
@@ -67,26 +68,23 @@ class Fit:
             )
         while low < high:
             middle = (low + high + 1) // 2
-            if (tried := self._small(middle)).integer_bytes <= 1000 * budget:
+            if (tried := self._recogniser(middle, small=True)).integer_bytes <= 1000 * budget:
                 low, best = middle, tried
             else:
                 high = middle - 1
-        return rounded(best, self.examples.coding, self.moments.means[:, :low])
+        return rounded(best, self.moments.means[:, :low])
 
-    def _small(self, dimensions: int) -> Recogniser:
-        return self._recogniser(dimensions, max(dimensions // _DIMENSIONS_A_RANK, 1), small=True)
-
-    def _recogniser(self, dimensions: int, rank: int, small: bool) -> Recogniser:
+    def _recogniser(self, dimensions: int, small: bool) -> Recogniser:
         layout = self.layout
+        per_rank = _INTEGER_DIMENSIONS_A_RANK if small else _FLOAT_DIMENSIONS_A_RANK
         evidence = fit_evidence(
             self.projection,
             self.moments,
+            layout,
             copies=self.examples.copies,
-            states_per_class=layout.states,
             dimensions=dimensions,
-            rank=rank,
+            rank=max(dimensions // per_rank, 1),
             shared=small or layout.states == 1,
-            priors=not layout.context,
         )
         most = round(_TRANSITIONS_A_STATE * evidence.states) if small else None
         decoder = fit_decoder(self.transitions, layout, most)
@@ -106,7 +104,7 @@ class Fit:
         if self.guide is None:
             return None
         prompt = replace(self.guide, decoder=replace(self.guide.decoder, lag=0))
-        codes = self.examples.coding.encode(batch.frames).transpose(1, 0, 2)
+        codes = batch.frames.astype(np.int64).transpose(1, 0, 2) + MID_CODE
         answers = np.column_stack([Run(prompt).feed(piece).classes for piece in codes])
         return np.vstack([np.zeros_like(answers[:1]), answers[:-1]])
 

@@ -31,6 +31,12 @@ class Layout(NamedTuple):
     lag: int
     context: bool
 
+    @property
+    def evidence_weight(self) -> float:
+        """Neighbouring vectors share most of their frames, so each counts for less than a whole;
+        the more so where later ones may still overturn it."""
+        return 0.4 if self.lag else 0.8
+
 
 @dataclass(frozen=True)
 class Settings:

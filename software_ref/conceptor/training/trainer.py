@@ -7,19 +7,18 @@ import numpy as np
 
 from software_ref.coding import Coding
 from software_ref.conceptor.model import ConceptorModel, ConceptorTraining, check_conceptor_bits
-from software_ref.conceptor.tracks import UNLABELLED, class_names, read_tracks
-from software_ref.conceptor.training.examples import Augmentation, Examples, Piece, cut_pieces
+from software_ref.conceptor.tracks import UNLABELLED
+from software_ref.conceptor.training.examples import Augmentation, Examples, Piece, read_pieces
 from software_ref.conceptor.training.forms import Fit
 from software_ref.conceptor.training.settings import Layout, Settings
-from software_ref.data.audio_folder import Utterance, Utterances
 from software_ref.data.spectra import resolve_classes
+from software_ref.data.utterances import Utterance, Utterances
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd, MelBands
 
 _DEFAULTS = Settings()
 _TRIAL_FRAMES = 40_000
 _ROBUSTNESS_IS_WORTH = 0.02  # of validation accuracy
-_QUIETEST_SHARE = 0.002  # of values, such as digital silence, that the coding need not reach
 
 
 def train_conceptor(
@@ -35,9 +34,9 @@ def train_conceptor(
     if bits is not None:
         check_conceptor_bits(bits)
     front_end = front_end or MelBands()
-    names = resolve_classes(class_names(data.items), classes)
+    names = resolve_classes(data.classes, classes)
     recordings = [each for each in data.items if not each.is_test]
-    pieces = _read_pieces(recordings, front_end, names, lambda done: progress(0.2 * done))
+    pieces = _all_pieces(recordings, front_end, names, lambda done: progress(0.2 * done))
     lengths = [
         (segment.end - segment.start) * front_end.rate / front_end.hop
         for each in recordings
@@ -45,10 +44,10 @@ def train_conceptor(
         if segment.label in names
     ]
     wide, narrow = settings.layouts(front_end, len(names), float(np.median(lengths or [0])))
-    _check_enough(pieces, names, narrow)
-    coding = Coding.covering([_range(pieces)])
+    unheard = _unheard(pieces, names, narrow)
+    coding = Coding.covering([(piece.frames.min(), piece.frames.max()) for piece in pieces])
     examples_of = partial(Examples, front_end=front_end, coding=coding, seed=settings.seed)
-    augmentation, validated = _choose_augmentation(pieces, examples_of, narrow, len(names))
+    augmentation = _choose_augmentation(pieces, examples_of, narrow, len(names))
     examples = examples_of(pieces, augmentation=augmentation)
 
     frames, done = sum(len(piece.frames) for piece in pieces), 0
@@ -66,12 +65,12 @@ def train_conceptor(
     integer = small.integer(settings.kilobytes)
     real = None if bits else Fit(examples, wide, len(names), guide, tick).real()
     training = ConceptorTraining(
-        frames, augmentation.value, validated, settings.seed, data.split_seed or 0
+        frames, augmentation.value, unheard, settings.seed, data.split_seed or 0
     )
     return ConceptorModel(tuple(names), front_end, coding, integer, real, training)
 
 
-def _read_pieces(
+def _all_pieces(
     recordings: Sequence[Utterance],
     front_end: AudioFrontEnd,
     classes: Sequence[str],
@@ -80,13 +79,12 @@ def _read_pieces(
     pieces = []
     for done, each in enumerate(recordings, 1):
         if any(segment.label in classes for segment in each.segments):
-            (track,) = read_tracks([each], front_end, classes)
-            pieces += cut_pieces(track, front_end, classes)
+            pieces += read_pieces(each, front_end, classes)
         progress(done / len(recordings))
     return pieces
 
 
-def _check_enough(pieces: Sequence[Piece], classes: Sequence[str], layout: Layout) -> None:
+def _unheard(pieces: Sequence[Piece], classes: Sequence[str], layout: Layout) -> tuple[str, ...]:
     """A class with no frames is kept, and is never the answer; but two must have some."""
     heard = {
         state // layout.states for piece in pieces for state in np.unique(piece.states(layout))
@@ -98,16 +96,12 @@ def _check_enough(pieces: Sequence[Piece], classes: Sequence[str], layout: Layou
             f"{names[0] if names else 'none'!r}; add recordings or classes, or move some out of "
             "the test split"
         )
-
-
-def _range(pieces: Sequence[Piece]) -> tuple[float, float]:
-    low = np.median([np.quantile(piece.frames, _QUIETEST_SHARE) for piece in pieces[:256]])
-    return float(low), float(max(piece.frames.max() for piece in pieces))
+    return tuple(name for name in classes if name not in names)
 
 
 def _choose_augmentation(
     pieces: Sequence[Piece], examples_of: Callable[..., Examples], layout: Layout, classes: int
-) -> tuple[Augmentation, float | None]:
+) -> Augmentation:
     """The most robust that costs little on held-out training speakers. Other voices help with
     speech, but would blur sounds that differ only in pitch; other levels, only in loudness."""
     stride = -(-sum(len(piece.frames) for piece in pieces) // _TRIAL_FRAMES)
@@ -120,13 +114,13 @@ def _choose_augmentation(
     taught = [piece for piece, held in zip(sample, held_out, strict=True) if not held]
     tested = [piece for piece, held in zip(sample, held_out, strict=True) if held]
     if not tested or not any(np.any(piece.states(layout) >= 0) for piece in taught):
-        return Augmentation.NONE, None
+        return Augmentation.NONE
     accuracies = {
         each: _accuracy(Fit(examples_of(taught, augmentation=each), layout, classes), tested)
         for each in Augmentation
     }
     enough = max(accuracies.values()) - _ROBUSTNESS_IS_WORTH
-    return next(each for each in accuracies.items() if each[1] >= enough)
+    return next(each for each in Augmentation if accuracies[each] >= enough)
 
 
 def _accuracy(fit: Fit, pieces: Sequence[Piece]) -> float:
