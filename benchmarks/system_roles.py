@@ -14,8 +14,9 @@ from scipy.ndimage import uniform_filter1d
 
 from software_ref.conceptor.model import SNIPPET_FRAMES, SNIPPET_MIDDLE
 from software_ref.conceptor.recogniser import Layer
-from software_ref.conceptor.tracks import UNLABELLED, class_names, snippet_labels
-from software_ref.conceptor.training import Settings, encoders, train_conceptor, trainer
+from software_ref.conceptor.recogniser.pipeline import MID_CODE
+from software_ref.conceptor.tracks import UNLABELLED, snippet_labels
+from software_ref.conceptor.training import encoders, train_conceptor, trainer
 from software_ref.conceptor.training.examples import Batch, Examples
 from software_ref.data import Spectra, load_utterances
 from software_ref.network import Branch, Network, Tree
@@ -81,35 +82,34 @@ def as_judges(model, judges, heard, said):
 
 def as_inputs(model, judges, data):
     """The scores are further channels of the first layer, within the same budget of bytes."""
-    judges, coding = list(judges.values())[:EXTRA_INPUTS], model.coding
-    middle = coding.offset + 128 * coding.step
+    judges = list(judges.values())[:EXTRA_INPUTS]
 
-    def scores(frames):
-        flat = frames.reshape(-1, frames.shape[-1])
-        return np.column_stack([judge(flat) for judge in judges]).reshape(*frames.shape[:-1], -1)
+    def scores(codes):
+        flat = codes.reshape(-1, codes.shape[-1])
+        found = np.column_stack([judge(flat) for judge in judges]).clip(-MID_CODE, MID_CODE - 1)
+        return found.reshape(*codes.shape[:-1], -1)
 
     class Widened(Examples):
         def batches(self, layout):
-            for frames, states in super().batches(layout):
-                extra = coding.limit(scores(frames) + middle).astype(np.float32)
-                yield Batch(np.concatenate([frames, extra], axis=-1), states)
+            for codes, states in super().batches(layout):
+                yield Batch(np.concatenate([codes, scores(codes)], axis=-1), states)
 
     def whitening(examples, plain=encoders._whitening):
         layer = plain(examples)
-        extra = scores(np.concatenate([coding.limit(each.frames) for each in examples.pieces]))
-        scale, mean = 1 / extra.std(axis=0), extra.mean(axis=0) + middle
-        weights = block_diag(layer.weights.values, np.diag(scale))
-        return Layer.real(weights, np.concatenate([layer.offsets.values, -mean * scale]))
+        extra = scores(np.concatenate([model.encode(each.frames) for each in examples.pieces]))
+        scale = 1 / extra.std(axis=0)
+        offsets = np.concatenate([layer.offsets.values, -extra.mean(axis=0) * scale])
+        return Layer.real(block_diag(layer.weights.values, np.diag(scale)), offsets)
 
-    chosen = trainer.Augmentation(model.training.augmentation), None
+    chosen = trainer.Augmentation(model.training.augmentation)
     with (
         mock.patch.object(encoders, "_whitening", whitening),
         mock.patch.object(trainer, "Examples", Widened),
         mock.patch.object(trainer, "_choose_augmentation", return_value=chosen),
         mock.patch.object(trainer, "ConceptorModel", lambda *fields: fields[3]),
     ):
-        wider = train_conceptor(data, model.classes, Settings(), bits=8)
-    return lambda x: ungated(wider, np.hstack([x, np.clip(scores(x) + 128, 0, coding.largest)]))
+        wider = train_conceptor(data, model.classes, bits=8)
+    return lambda codes: ungated(wider, np.hstack([codes, scores(codes) + MID_CODE]))
 
 
 def roles(data, classes):
@@ -149,7 +149,7 @@ def with_pause(codes):
 
 def main():
     corpus = load_utterances("timit-sample")
-    classes = class_names(corpus.items)
+    classes = corpus.classes
     sentences = [each for each in corpus.items if not each.is_test]
     speakers = sorted({each.speaker for each in sentences})
     right, awake = defaultdict(list), defaultdict(list)

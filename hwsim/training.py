@@ -12,7 +12,7 @@ from gen.verilog import build_core
 from hwsim import programs
 from hwsim.digital.synthesis import count_cells
 from software_ref import catalogue
-from software_ref.data import Spectra, load_data
+from software_ref.data import Spectra, load_data, load_utterances
 from software_ref.errors import InputError
 from software_ref.evaluation import evaluate
 from software_ref.model_file import Model, model_json
@@ -111,12 +111,18 @@ def train_for_cells(
 def retrain_shipped(
     folder: Path, progress: Callable[[float], None] = lambda done: None
 ) -> dict[str, Model]:
-    """Train every shipped model on `esl`, and write the files into `folder`."""
-    data = load_data("esl")
+    """Train every shipped model on its corpus, and write the files into `folder`."""
+    from software_ref.chain.shipped import train_chain_pair
+    from software_ref.system.training import train_system
+
+    data, sentences = load_data("esl"), load_utterances("timit-sample")
     check_writable(folder / f"{catalogue.SHIPPED[0]}.json")
     models = {name: recipe(data) for name, recipe in catalogue.RECIPES.items()}
     for done, (name, (classes, cells)) in enumerate(catalogue.NETWORKS.items(), 1):
-        progress(done / (len(catalogue.NETWORKS) + 1))
+        progress(done / (len(catalogue.NETWORKS) + 2))
         models[name] = train_for_cells(data, classes, cells)[0]
-    write_files(folder, {f"{name}.json": model_json(model) for name, model in models.items()})
+    models[catalogue.COCHLEA] = train_chain_pair()
+    models[catalogue.SYSTEM] = train_system(sentences)
+    files = {f"{name}.json": model_json(model) for name, model in models.items()}
+    write_files(folder, files | {catalogue.TERMS_FILE.name: catalogue.TERMS_FILE.read_bytes()})
     return models

@@ -25,17 +25,25 @@ NETWORKS = {
     "aa-ao-net": (("aa", "ao"), 45),
     "phonemes5": (_PHONEMES, 125),
 }
-SHIPPED = (*RECIPES, *NETWORKS)
+SHIPPED = (*RECIPES, *NETWORKS)  # on `esl`; each takes a log-periodogram and decides from it
+SYSTEM, COCHLEA = "timit-system", "tcl-ih-cochlea"
+# Every shipped model, and the corpus that it was trained on.
+CORPORA = dict.fromkeys(SHIPPED, "esl") | dict.fromkeys((COCHLEA, SYSTEM), "timit-sample")
+TERMS = {
+    "esl": "TIMIT spectra from the R package ElemStatLearn, GPL 2 or later",
+    "timit-sample": "© 1993 Linguistic Data Consortium, CC BY-NC-SA: no commercial use",
+}
+TERMS_FILE = _FOLDER / "TERMS.md"
 
 
 def load_model(source: str | Path) -> Model:
     """A shipped model by name, or a model file."""
-    if isinstance(source, str) and source.lower() in SHIPPED:
+    if isinstance(source, str) and source.lower() in CORPORA:
         return read_model(_FOLDER / f"{source.lower()}.json")
     if not Path(source).exists():
         raise InputError(
             f"{str(source)!r} is neither a model file nor a shipped model; the shipped models are: "
-            + ", ".join(SHIPPED)
+            + ", ".join(CORPORA)
         )
     return read_model(Path(source))
 
@@ -54,7 +62,7 @@ def load_quantile_model(source: str | Path) -> QuantileModel:
 def model_name(source: str | Path) -> str:
     """What to call the folders and circuits made from a MODEL argument."""
     name = Path(source).stem
-    return name.lower() if name.lower() in SHIPPED else name
+    return name.lower() if name.lower() in CORPORA else name
 
 
 def default_name(classes: Sequence[str]) -> str:

@@ -15,6 +15,7 @@ from software_ref.data.sources import is_audio_source
 from software_ref.errors import InputError
 from software_ref.model_file import Model
 from software_ref.outputs import check_writable
+from software_ref.system import SystemModel
 
 
 def check_rtl(
@@ -40,7 +41,8 @@ def check_rtl(
     check_writable(output / core.source_name)
     result: Verification | StagedVerification
     if isinstance(core, StagedCore):
-        recordings = None if data is None else _recordings(model, data, split or "all")
+        split = split or ("test" if isinstance(model, SystemModel) else "all")
+        recordings = None if data is None else _recordings(model, data, split)
         with progress_bar("Simulating") as progress:
             result = verify_staged(
                 core,

@@ -11,9 +11,9 @@ from software_ref.arrays import Flags, Integers
 from software_ref.coding import LOG_PERIODOGRAM_CODING
 from software_ref.conceptor.model import ConceptorModel
 from software_ref.conceptor.recogniser.layer import VALUE_BITS
-from software_ref.conceptor.tracks import UNLABELLED, Track, class_names, snippet_labels
+from software_ref.conceptor.tracks import UNLABELLED
 from software_ref.conceptor.training import Settings, train_conceptor
-from software_ref.conceptor.training.examples import cut_pieces
+from software_ref.conceptor.training.examples import read_pieces
 from software_ref.data import Spectra
 from software_ref.data.spectra import resolve_classes
 from software_ref.data.utterances import Utterance, Utterances
@@ -25,11 +25,11 @@ from software_ref.neurons import MAX_RANGE, Quantile
 from software_ref.quantile.training import train_pair
 from software_ref.scores import SILENCE
 from software_ref.system.gate import Gate, quiet_frames
-from software_ref.system.model import SystemModel, recording_codes
+from software_ref.system.model import SystemModel
 
 _DEFAULTS = Settings()
 _GATE_CLASSES = ("silence", "sound")
-_GATE_FRAMES = 200_000  # the gate learns from no more
+_GATE_FRAMES = 200_000  # enough to learn a gate from
 _SPARE_FRAMES = 8  # of hangover, beyond those that the last answers about a sound wait for
 _EDGE_FRAMES = 12
 _SEARCHED_FRAMES = 1500  # of each class
@@ -58,7 +58,7 @@ def train_system(
 ) -> SystemModel:
     """Learn from the training split. `silence` is the class to sleep through; by default, the one
     called h#, sil or silence."""
-    resting = _silent_class(resolve_classes(class_names(data.items), classes), silence)
+    resting = _silent_class(resolve_classes(data.classes, classes), silence)
     front_end = front_end or MelBands()
     IntegerFrontEnd(front_end, LOG_PERIODOGRAM_CODING)  # refuses one with no integer form at once
     conceptors = train_conceptor(
@@ -86,21 +86,16 @@ def _silent_class(names: Sequence[str], wanted: str | None) -> str:
 
 
 def hear(model: ConceptorModel, utterances: Sequence[Utterance], seed: int = 0) -> Heard:
-    """The labelled stretches as the integer front end codes them; of a large corpus, a sample."""
-    random = np.random.default_rng(seed)
-    seconds = sum(part.end - part.start for each in utterances for part in each.segments)
-    share = _GATE_FRAMES * model.front_end.hop / model.front_end.rate / seconds
-    pieces = []
-    for each in utterances:
-        if any(segment.label in model.classes for segment in each.segments):
-            codes = np.concatenate(list(recording_codes(model, each.recording)))
-            labels = snippet_labels(each, model.front_end, model.classes)
-            own = cut_pieces(
-                Track(each, codes.astype(float), labels), model.front_end, model.classes
-            )
-            pieces += [piece for piece in own if random.random() < share]
+    """The labelled stretches of the recordings; of a large corpus, those of a random few."""
+    pieces, frames = [], 0
+    for place in np.random.default_rng(seed).permutation(len(utterances)):
+        each = utterances[place]
+        if frames < _GATE_FRAMES and any(part.label in model.classes for part in each.segments):
+            own = read_pieces(each, model.front_end, model.classes)
+            pieces += own
+            frames += sum(len(piece.frames) for piece in own)
     return Heard(
-        np.concatenate([piece.frames for piece in pieces]).astype(np.int64),
+        np.concatenate([model.encode(piece.frames) for piece in pieces]),
         np.concatenate([piece.classes for piece in pieces]).astype(np.int64),
         np.concatenate([np.arange(len(piece.frames)) == 0 for piece in pieces]),
     )

@@ -11,7 +11,7 @@ from hwsim.cli.terminal import progress_bar, table
 
 def models(
     retrain: Annotated[
-        bool, typer.Option("--retrain", help="Train them all again on `esl`, and write the files.")
+        bool, typer.Option("--retrain", help="Train them all again, and write the files.")
     ] = False,
     output: Annotated[
         Path, typer.Option("-o", "--output", help="The folder for --retrain.")
@@ -27,10 +27,21 @@ def models(
         with progress_bar("Training") as progress:
             shipped = retrain_shipped(output, progress)
     else:
-        shipped = {name: catalogue.load_model(name) for name in catalogue.SHIPPED}
+        shipped = {name: catalogue.load_model(name) for name in catalogue.CORPORA}
     facts = [
-        {"name": name, "classes": model.classes, "formula": getattr(model, "formula", None)}
+        {
+            "name": name,
+            "classes": model.classes,
+            "formula": getattr(model, "formula", None),
+            "trained_on": catalogue.CORPORA[name],
+            "terms": catalogue.TERMS[catalogue.CORPORA[name]],
+        }
         for name, model in shipped.items()
     ]
-    rows = [(name, model.headline) for name, model in shipped.items()]
-    report(as_json, {"models": facts}, table(rows) + (f"\nWrote {output}" if retrain else ""))
+    lines = []
+    for corpus, terms in catalogue.TERMS.items():
+        own = [name for name in shipped if catalogue.CORPORA[name] == corpus]
+        lines.append(f"Trained on {corpus} ({terms}):")
+        lines.append(table([(name, shipped[name].headline) for name in own]) + "\n")
+    lines.append(f"Wrote {output}" if retrain else f"Their terms: {catalogue.TERMS_FILE}")
+    report(as_json, {"models": facts}, "\n".join(lines))
