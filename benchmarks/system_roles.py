@@ -11,6 +11,7 @@ from unittest import mock
 import numpy as np
 from scipy.linalg import block_diag
 from scipy.ndimage import uniform_filter1d
+from system_hardware import with_pause
 
 from software_ref.conceptor.model import SNIPPET_FRAMES, SNIPPET_MIDDLE
 from software_ref.conceptor.recogniser import Layer
@@ -27,7 +28,6 @@ from software_ref.system.training import fit_gate, hear
 
 FOLDS, JUDGES, EXTRA_INPUTS = 3, 12, 4
 DECIBELS = (0, -12, -24)
-PAUSE_FRAMES = 400  # 3 s
 INNER = slice(SNIPPET_MIDDLE, -SNIPPET_MIDDLE)
 
 
@@ -140,11 +140,6 @@ def roles(data, classes):
         "gate on a pair": gated(1),
         "gate on either": gated(),
     }
-
-
-def with_pause(codes):
-    """The sentence, and then its own first 75 ms over and over."""
-    return np.vstack([codes, np.resize(codes[1:11], (PAUSE_FRAMES, codes.shape[1]))])
 
 
 def main():

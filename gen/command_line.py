@@ -31,7 +31,7 @@ Input = Annotated[
         "--input",
         case_sensitive=False,
         help="pcm puts the model's front end in the core, which then takes 16-bit samples. "
-        "[default: codes]",
+        "[default: codes, but pcm for a system]",
     ),
 ]
 Bits = Annotated[int | None, typer.Option(help="Input width, 4 to 16. [default: the model's]")]

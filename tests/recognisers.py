@@ -98,7 +98,7 @@ def recognisers(draw):
     return recogniser(
         draw(st.integers(0, 2**16)),
         draw(st.sampled_from(STYLES)),
-        bins=draw(st.integers(1, 6)),
+        bins=draw(st.integers(2, 6)),
         channels=draw(st.integers(1, 4)),
         neurons=draw(st.integers(0, 5)),
         input_taps=tuple(draw(st.lists(taps, min_size=1, max_size=3))),

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from gen.verilog import AnyCore, StagedCore
 from hwsim import programs
+from hwsim.digital.conceptor_fit import check_rom_fits
 from rtl.memories import SPRAM_MACRO
 from software_ref.errors import InputError
 
@@ -83,6 +84,7 @@ def synthesise(core: AnyCore, device: str = "hx8k", seed: int = 1) -> Synthesis:
     """Synthesise a core, and if it fits the device, place and route it with free pins."""
     if device not in DEVICES:
         raise InputError(f"there is no device {device!r}; choose {' or '.join(DEVICES)}")
+    check_rom_fits(core.model, device)
     with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
         folder = Path(scratch)
         packed = _smallest(folder, core.verilog, core.top, device, tuple(FLOWS))

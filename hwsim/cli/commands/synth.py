@@ -15,23 +15,29 @@ def synth(
     arch: Arch = None,
     takes: Input = None,
     device: Annotated[
-        Literal["hx8k", "up5k"], typer.Option(case_sensitive=False, help="An iCE40 part.")
-    ] = "hx8k",
+        Literal["hx8k", "up5k"] | None,
+        typer.Option(
+            case_sensitive=False, help="An iCE40 part. [default: hx8k, but up5k for conceptors]"
+        ),
+    ] = None,
     pipeline: Pipeline = None,
     bits: Bits = None,
     as_json: Json = False,
 ) -> None:
     """Report a core's cells, clock rate and fit on an iCE40."""
     from gen.verilog import core_for
+    from hwsim.digital.conceptor_fit import default_device, way_out
     from hwsim.digital.synthesis import synthesise
     from software_ref.catalogue import load_model, model_name
 
     model, name = load_model(source), model_name(source)
     core = core_for(model, name, arch=arch or "stream", takes=takes, pipeline=pipeline, bits=bits)
     with progress_bar("Synthesising"):
-        result = synthesise(core, device)
+        result = synthesise(core, device or default_device(model))
     if not result.fits:
         verdict = f"It does not fit: it needs {' and '.join(result.shortfalls)}."
+        if advice := way_out(model, result.device, result.block_rams):
+            verdict += f"\nTo make it fit, {advice}."
     elif result.fmax_mhz is None:
         verdict = "It fits. No path runs between registers, so use --pipeline 2 or more to time it."
     else:
@@ -49,7 +55,7 @@ def synth(
     report(
         as_json,
         {"arch": core.arch, **asdict(result)},
-        f"{core.top} ({core.arch}) on {device}: {result.cells} cells, "
+        f"{core.top} ({core.arch}) on {result.device}: {result.cells} cells, "
         f"{result.flip_flops} flip-flops, {used}{result.pins} pins.\n{verdict}",
     )
     if not result.fits:

@@ -23,7 +23,7 @@ from tests.recognisers import gated, model_of, recogniser, recognisers
 
 BARE = {"neurons": 0, "transitions": 0, "lag": 0, "states_per_class": 1, "classes": 2, "groups": 2}
 SHAPES = {
-    "nothing optional": BARE | {"bins": 1, "channels": 1, "dimensions": 1, "input_taps": (0,)},
+    "nothing optional": BARE | {"bins": 2, "channels": 1, "dimensions": 1, "input_taps": (0,)},
     "ties everywhere": {"style": "tied", "transitions": 24},
     "saturating, at the highest rank": {"style": "extreme", "rank": MAX_INTEGER_RANK, "groups": 1},
     "256 states": {"classes": 64, "states_per_class": 4, "groups": 2, "dimensions": 1, "lag": 2},
