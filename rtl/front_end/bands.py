@@ -46,7 +46,7 @@ def bands(
     steps = _program(rising, shares, count, with_total)
     at, step, share, doublings = counter(len(steps)), bits(9), bits(8), bits(3)
     power, addend, next_band, successor = (bits(len(m_axis.tdata)) for _ in range(4))
-    fetching, adding, turn, restart = (flag() for _ in range(4))
+    idle, fetching, adding, turn, restart = (flag() for _ in range(5))
 
     @always_comb
     def handshake() -> None:
@@ -61,7 +61,11 @@ def bands(
 
     @always(clk.posedge)
     def control() -> None:
-        fetching.next = turn or rst
+        # The first band may hold no bin, and must still wait for its frame.
+        idle.next = restart or (idle and not s_axis.tvalid)
+        fetching.next = turn or rst or (idle and not s_axis.tvalid)
+        if idle:
+            m_axis.tuser.next = s_axis.tuser
         addend.next = addend << 1
         share.next = share >> 1
         if adding:
@@ -74,7 +78,6 @@ def bands(
         if s_axis.tvalid and s_axis.tready:
             addend.next = power
             share.next = step[8:]
-            m_axis.tuser.next = s_axis.tuser
             adding.next = True
         if turn or (s_axis.tvalid and s_axis.tready):
             at.next = at + 1

@@ -75,7 +75,7 @@ def _butterfly(
         if loading and (padding or not phase[0]):
             scaled.next = 0
         elif loading:
-            scaled.next = concat(sample, False)
+            scaled.next = concat(sample[16:], False)
         elif scaling[1]:
             scaled.next = joined[21:4]
         elif scaling[0]:
@@ -116,7 +116,7 @@ def fft(
     at, reversed_at, half, block_mask, x_at, y_at = (bits(size) for _ in range(6))
     angle, stride, late_angle, twiddle_at = (bits(size) for _ in range(4))
     address, word, result = bits(size + 1), bits(16), bits(16)
-    twiddle, sample = (Shape(16, signed=True).signal() for _ in range(2))
+    twiddle, incoming = (Shape(16, signed=True).signal() for _ in range(2))
     scaling, loudness = bits(2), bits(2)  # bit 1 asks for two bits of scaling, else bit 0 for one
     exponent = bits(len(m_axis.tuser))
 
@@ -232,12 +232,12 @@ def fft(
             at.next = 0
             angle.next = 0
 
-    butterfly = _butterfly(result, clk, phase, word, twiddle, scaling, loading, sample, padding)
+    butterfly = _butterfly(result, clk, phase, word, twiddle, scaling, loading, incoming, padding)
     return (
         named("parts", single_port_ram(word, clk, address, write, result)),
         named("cosines", rom(twiddle, clk, twiddle_at, cosines)),
         named("butterfly", butterfly),
-        named("sample", extend(sample, s_axis.tdata)),
+        named("widened", extend(incoming, s_axis.tdata)),
         named("exponent", extend(exponent, s_axis.tuser)),
         reverse,
         handshake,

@@ -7,11 +7,11 @@ from myhdl import always, always_comb, block, concat
 from rtl.arithmetic import extend
 from rtl.axis import Axis, bits, flag, named
 from rtl.memories import rom
-from rtl.signals import Block, Signal
+from rtl.signals import Block, Shape, Signal
 
 
 def clocks(beats: int, width: int) -> int:
-    return beats * (width + 4)
+    return beats * (width + 5)
 
 
 @block
@@ -23,18 +23,20 @@ def logarithm(
     octaves: Sequence[int],
     mantissas: Sequence[int],
 ) -> Block:
-    """octaves[bit length + 2 * tuser] + mantissas[the bits after the leading one].
+    """octaves[bit length + 2 * tuser] + mantissas[the bits after the leading one], or 0 if less.
 
     Zero reads entry 0 of both. `mantissas` is a power of two long, and no shorter than `octaves`.
     """
     width, index_bits = len(s_axis.tdata), len(mantissas).bit_length() - 1
     top, low = width - 1, width - 1 - index_bits
     value, octave, exponent = bits(width), bits(index_bits), bits(index_bits)
-    address, entry = bits(index_bits + 1), bits(len(m_axis.tdata))
-    zero, shifting, octave_read, mantissa_read = (flag() for _ in range(4))
+    address, sign = bits(index_bits + 1), len(m_axis.tdata)
+    entry, level = (Shape(sign + 1, signed=True).signal() for _ in range(2))
+    zero, shifting, octave_read, mantissa_read, summed = (flag() for _ in range(5))
 
     @always_comb
     def look_up() -> None:
+        m_axis.tdata.next = level[sign:]
         if not shifting:
             address.next = concat(False, value[top:low])
         elif zero:
@@ -46,6 +48,7 @@ def logarithm(
     def control() -> None:
         octave_read.next = False
         mantissa_read.next = octave_read
+        summed.next = mantissa_read
         if s_axis.tvalid and s_axis.tready:
             value.next = s_axis.tdata
             zero.next = s_axis.tdata == 0
@@ -61,10 +64,13 @@ def logarithm(
                 value.next = value << 1
                 octave.next = octave - 1
         if octave_read or mantissa_read:
-            m_axis.tdata.next = m_axis.tdata + entry
-            m_axis.tvalid.next = mantissa_read
+            level.next = level + entry
+        if summed:
+            m_axis.tvalid.next = True
+        if shifting or (summed and level[sign]):
+            level.next = 0
         if rst or (m_axis.tvalid and m_axis.tready):
-            m_axis.tdata.next = 0
+            summed.next = False
             m_axis.tvalid.next = False
             s_axis.tready.next = True
             shifting.next = False

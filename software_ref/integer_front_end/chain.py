@@ -167,7 +167,10 @@ class IntegerFrontEnd:
 
     def _add_codes(self, zeros: Floats, shift: int) -> None:
         """`zeros` is each bin's value where its stream holds 0."""
-        offsets = constants(((zeros - self.coding.offset) / self.coding.step + 0.5) * 2**shift)
+        # Dropping the fraction of a whole number loses half a unit less than half a code.
+        offsets = constants(
+            ((zeros - self.coding.offset) / self.coding.step + 0.5) * 2**shift - 0.5
+        )
         self.stages["codes"] = Quantiser(self._last, offsets, shift, self.coding.largest)
 
 

@@ -16,7 +16,7 @@ _MAX_MANTISSA_BITS = 10
 
 @dataclass(frozen=True)
 class Logarithm:
-    """(ln power − ln floor) / unit, as one table's entry for the octave plus one for the rest."""
+    """max(ln power − ln floor, 0) / unit, from a table of octaves and one for the rest."""
 
     source: Format
     log_gain: float  # ln(value · 4^exponent / power)
@@ -34,10 +34,10 @@ class Logarithm:
 
     @cached_property
     def octaves(self) -> Integers:
-        """By the bit length of value · 4^exponent. No power is taken to lie under the floor."""
+        """By the bit length of value · 4^exponent. An octave under the floor is as good as any."""
         logs = (np.arange(self._octave_count) - 1) * math.log(2) - self.log_gain - LOG_FLOOR
-        logs[0] = 0
-        return constants(np.maximum(logs, 0) / self.unit)
+        logs[0] = -math.inf
+        return constants(np.maximum(logs, -math.log(2)) / self.unit)
 
     @cached_property
     def mantissas(self) -> Integers:
@@ -46,7 +46,8 @@ class Logarithm:
 
     @property
     def output(self) -> Format:
-        return Format(0, int(self.octaves[-1] + self.mantissas[-1]), self.source.beats)
+        highest = max(self.octaves[-1], 0) + self.mantissas[-1]
+        return Format(0, max(int(highest), 2), self.source.beats)
 
     def __call__(self, frames: Frames) -> Frames:
         assert frames.exponents is not None
@@ -54,7 +55,7 @@ class Logarithm:
         length = np.searchsorted(1 << np.arange(63), values, side="right")
         leading = values << np.maximum(bits + 1 - length, 0) >> np.maximum(length - bits - 1, 0)
         octave = np.where(values > 0, length + 2 * frames.exponents[:, None], 0)
-        return Frames(self.octaves[octave] + self.mantissas[leading % (1 << bits)])
+        return Frames(np.maximum(self.octaves[octave] + self.mantissas[leading % (1 << bits)], 0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,26 +60,29 @@ def judge(place: Path) -> dict[str, Any]:
     """Compare what the player wrote in `place` with the vectors there, and write report.json."""
     runs = json.loads((place / "runs.json").read_bytes())
     clocks = (place / "clocks.txt").read_text().split()
-    results = [
+    results: list[dict[str, Any]] = [
         {"name": run["name"], "clocks": int(count), "frames": {}}
         for run, count in zip(runs, clocks, strict=True)
     ]
-    wrong: list[dict[int, dict[str, Any]]] = [{} for _ in runs]
-    for stream in STREAMS:
+    wrong: list[set[int]] = [set() for _ in runs]
+    suspects: list[list[tuple[bool, int, dict[str, Any]]]] = [[] for _ in runs]
+    for order, stream in enumerate(STREAMS):
         wanted, seen = (
             (place / f"{stream['name']}.{kind}").read_bytes().split(b"-\n")[:-1]
             for kind in ("hex", "seen")
         )
-        for run, result, found, *pair in zip(runs, results, wrong, wanted, seen, strict=True):
-            result["frames"][stream["name"]] = (
-                min(own.count(b"\n") for own in pair) // stream["beats"]
-            )
-            for frame, difference in differences(pair[0], pair[1], stream, run["cut"]).items():
-                found.setdefault(frame, {"run": run["name"], **difference})
-    # Each run's first mismatch is that of its earliest stage: the later ones only inherit it.
-    first = [next(iter(found.values())) for found in wrong if found]
-    order = [stream["name"] for stream in STREAMS]
-    first.sort(key=lambda found: order.index(found["stream"]))
+        for number, (run, expected, written) in enumerate(zip(runs, wanted, seen, strict=True)):
+            got = written.removesuffix(b"?\n")
+            beats = min(expected.count(b"\n"), got.count(b"\n"))
+            results[number]["frames"][stream["name"]] = beats // stream["beats"]
+            if found := differences(expected, got, stream, run["cut"]):
+                wrong[number].update(found)
+                # A stream that a later stage holds up is not to blame for falling short.
+                held_up = got != written and expected.startswith(got)
+                suspects[number].append((held_up, order, {"run": run["name"]} | found[min(found)]))
+    # In each run the earliest stage to differ is named: the later ones only inherit its fault.
+    blamed = sorted((min(own) for own in suspects if own), key=lambda own: own[:2])
+    first = [found for _, _, found in blamed]
     report = {"runs": results, "mismatches": sum(map(len, wrong)), "first": first[:REPORTED]}
     (place / "report.json").write_text(json.dumps(report, indent=2))
     return report

@@ -15,6 +15,7 @@ module watcher #(parameter FILE = "", parameter BITS = 1) (
     always @(posedge clk)
         if (rst) begin
             if (ending) begin
+                if (waiting) $fwrite(file, "?\n");  // the next stage never took this beat
                 $fwrite(file, "-\n");
                 $fflush(file);
             end

@@ -1,71 +1,14 @@
-"""A classifier stage of another kind, with a tap and weights, as docs/pcm.md describes one."""
+"""Chains that end in the stage of parity_stage.py."""
 
-import numpy as np
 import pytest
-from myhdl import always, always_comb, block
 
-from gen.verilog.staged import Stage, staged_core
 from hwsim.digital.staged import verify_staged
-from rtl.axis import bits, flag, partly_read
-from software_ref.coding import Coding
-from software_ref.front_end import MelBands
-from software_ref.integer_front_end import Format, Frames
-from software_ref.quantile import Quantile, QuantilePair
-
-FRONT_END = MelBands(bins=4, window_length=12, hop=8, fft_length=16)
-MODEL = QuantilePair(Quantile.bin(2), Quantile.bin(1), 0, ("a", "b"), FRONT_END, Coding(8, 0.1, -5))
-KEYS = bytes([7, 0x5A])
-
-
-@block
-def parity(clk, rst, s_axis, m_axis, w_axis):
-    """XORs each frame's codes and every weight; the class is the top bit."""
-    key, mixed_tdata, mixed_tvalid, loaded = bits(8), bits(8), flag(), bits(2)
-    total = bits(8)
-
-    @always_comb
-    def handshake():
-        w_axis.tready.next = not loaded[1]
-        s_axis.tready.next = loaded[1] and not m_axis.tvalid
-        m_axis.tdata.next = mixed_tdata[7]
-
-    @always(clk.posedge)
-    def control():
-        mixed_tvalid.next = False
-        if m_axis.tready:
-            m_axis.tvalid.next = False
-        if w_axis.tvalid and w_axis.tready:
-            key.next = key ^ w_axis.tdata
-            loaded.next = loaded + 1
-        if s_axis.tvalid and s_axis.tready:
-            total.next = 0 if s_axis.tlast else total ^ s_axis.tdata
-            mixed_tdata.next = total ^ s_axis.tdata ^ key
-            mixed_tvalid.next = s_axis.tlast
-            m_axis.tvalid.next = s_axis.tlast
-        if rst:
-            key.next = 0
-            total.next = 0
-            loaded.next = 0
-            mixed_tvalid.next = False
-            m_axis.tvalid.next = False
-
-    return handshake, control, partly_read(mixed_tdata), partly_read(mixed_tvalid)
-
-
-def reference(codes):
-    mixed = np.bitwise_xor.reduce(codes.values, axis=1, keepdims=True) ^ KEYS[0] ^ KEYS[1]
-    return {"mixed": Frames(mixed), "classes": Frames(mixed >> 7)}
-
-
-def core(pcm, weights=KEYS):
-    taps = {"mixed": Format(0, 255)}
-    stage = Stage("classes", "Parity.", Format(0, 1), parity, reference, 6, taps, weights)
-    return staged_core(MODEL, [stage], pcm=pcm)
+from tests.hwsim.digital.parity_stage import parity_core
 
 
 @pytest.mark.parametrize("pcm", [False, True])
 def test_it_is_verified_with_or_without_the_front_end(pcm, lint):
-    made = core(pcm)
+    made = parity_core(pcm)
     result = verify_staged(made)
     assert result.passed, result
     assert list(result.streams)[-2:] == ["mixed", "classes"]
@@ -74,5 +17,5 @@ def test_it_is_verified_with_or_without_the_front_end(pcm, lint):
 
 
 def test_wrong_weights_show_in_the_tap_though_the_class_is_right():
-    result = verify_staged(core(False, weights=bytes([6, 0x5A])))
+    result = verify_staged(parity_core(False, weights=bytes([6, 0x58])))
     assert {found.stream for found in result.first_mismatches} == {"mixed"}

@@ -104,3 +104,13 @@ def test_a_model_that_always_gives_one_class_is_still_a_clean_core(lint, example
     core = build_core(msgspec.structs.replace(example1, threshold=1e3), arch="stream")
     assert verify_rtl(core).passed
     assert lint(core.top, core.verilog) == ""
+
+
+def test_verilator_plays_every_frame_and_icarus_explains_the_wrong_ones(core):
+    faulty = core.verilog.replace("total <= (-6)", "total <= -5")
+    icarus, verilator = (
+        verify_rtl(core, verilog=faulty, simulator=name) for name in ("icarus", "verilator")
+    )
+    assert (verilator.simulator, verilator.passed) == ("verilator", False)
+    assert (verilator.frames, verilator.corners) == (300, icarus.corners)
+    assert verilator.first_mismatches[0] == icarus.first_mismatches[0]

@@ -1,9 +1,13 @@
 import json
+import re
 
 import pytest
 
-from gen.verilog import build_core
+from gen.verilog import build_core, core_for
 from hwsim.digital.synthesis import ToolError, count_cells, synthesise
+from software_ref.front_end import LogPeriodogram, MelBands
+from software_ref.model_file import save_model
+from software_ref.quantile import Quantile, QuantilePair
 
 SHIFT = """module shift(input clk, input d, output q);
 reg [{0}:0] r; always @(posedge clk) r <= {{r[{0}-1:0], d}}; assign q = r[{0}];
@@ -37,3 +41,22 @@ def test_a_missing_program_says_how_to_install_it(command):
     ended = command("hwsim", "synth", "dcl-iy", PATH="")
     assert ended.returncode == 2
     assert "yosys is not on the PATH" in ended.stderr
+
+
+def mel_pair(front_end):
+    return QuantilePair(Quantile.max(6, 9), Quantile.bin(1), 1.0, ("a", "b"), front_end)
+
+
+def test_mel_bands_leave_most_of_the_small_part_free():
+    result = synthesise(core_for(mel_pair(MelBands()), takes="pcm"), "up5k")
+    assert (result.fits, result.block_rams, result.dsps, result.sprams) == (True, 4, 3, 2)
+    assert result.cells < 1300
+    assert result.real_time_mhz == pytest.approx(result.clocks_a_frame * 16_000 / 120 / 1e6)
+    assert result.margin > 10
+
+
+def test_a_model_that_is_too_large_is_told_what_it_needs_and_what_there_is(command, tmp_path):
+    save_model(mel_pair(LogPeriodogram(window_length=8192)), tmp_path / "long.json")
+    ended = command("hwsim", "synth", "long.json", "--input", "pcm", "--device", "up5k")
+    assert ended.returncode == 1
+    assert re.search(r"does not fit: it needs \d\d block RAMs, of 30\.", ended.stdout)

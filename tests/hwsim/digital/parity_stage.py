@@ -1,0 +1,61 @@
+"""A classifier stage of another kind, with a tap and weights, as docs/pcm.md describes one."""
+
+import numpy as np
+from myhdl import always, always_comb, block
+
+from gen.verilog.staged import Stage, staged_core
+from rtl.axis import bits, flag, partly_read
+from software_ref.coding import Coding
+from software_ref.front_end import MelBands
+from software_ref.integer_front_end import Format, Frames
+from software_ref.quantile import Quantile, QuantilePair
+
+FRONT_END = MelBands(bins=4, window_length=12, hop=8, fft_length=16)
+MODEL = QuantilePair(Quantile.bin(2), Quantile.bin(1), 0, ("a", "b"), FRONT_END, Coding(8, 0.1, -5))
+KEYS = bytes([7, 0x58])
+
+
+@block
+def parity(clk, rst, s_axis, m_axis, w_axis):
+    """XORs each frame's codes and every weight; the class is the parity of two bits."""
+    key, mixed_tdata, mixed_tvalid, loaded = bits(8), bits(8), flag(), bits(2)
+    total = bits(8)
+
+    @always_comb
+    def handshake():
+        w_axis.tready.next = not loaded[1]
+        s_axis.tready.next = loaded[1] and not m_axis.tvalid
+        m_axis.tdata.next = mixed_tdata[7] ^ mixed_tdata[1]
+
+    @always(clk.posedge)
+    def control():
+        mixed_tvalid.next = False
+        if m_axis.tready:
+            m_axis.tvalid.next = False
+        if w_axis.tvalid and w_axis.tready:
+            key.next = key ^ w_axis.tdata
+            loaded.next = loaded + 1
+        if s_axis.tvalid and s_axis.tready:
+            total.next = 0 if s_axis.tlast else total ^ s_axis.tdata
+            mixed_tdata.next = total ^ s_axis.tdata ^ key
+            mixed_tvalid.next = s_axis.tlast
+            m_axis.tvalid.next = s_axis.tlast
+        if rst:
+            key.next = 0
+            total.next = 0
+            loaded.next = 0
+            mixed_tvalid.next = False
+            m_axis.tvalid.next = False
+
+    return handshake, control, partly_read(mixed_tdata), partly_read(mixed_tvalid)
+
+
+def reference(codes):
+    mixed = np.bitwise_xor.reduce(codes.values, axis=1, keepdims=True) ^ KEYS[0] ^ KEYS[1]
+    return {"mixed": Frames(mixed), "classes": Frames((mixed >> 7 ^ mixed >> 1) & 1)}
+
+
+def parity_core(pcm, weights=KEYS):
+    taps = {"mixed": Format(0, 255)}
+    stage = Stage("classes", "Parity.", Format(0, 1), parity, reference, 6, taps, weights)
+    return staged_core(MODEL, [stage], pcm=pcm)
