@@ -1,12 +1,21 @@
 """Arguments that several commands take."""
 
+import csv
 from typing import Annotated
 
 import typer
 
 from gen.command_line import MODEL_HELP
 
-DATA_HELP = "`esl`, `timit-sample`, a table of spectra, or a folder of labelled audio."
+DATA_HELP = (
+    "Labelled audio (a folder, a table of clips, or one recording), spectra (a table, .npz or "
+    ".npy), `esl` or `timit-sample`."
+)
 
 ModelSource = Annotated[str, typer.Argument(metavar="MODEL", help=MODEL_HELP)]
 DataSource = Annotated[str, typer.Argument(metavar="DATA", help=DATA_HELP)]
+
+
+def class_names(listed: str | None) -> list[str] | None:
+    """`--classes` is a row of CSV, so that a name with a comma can be quoted."""
+    return None if listed is None else next(csv.reader([listed.replace("\n", " ")]), [""])
