@@ -97,7 +97,8 @@ def as_inputs(model, judges, data):
     def whitening(examples, plain=encoders._whitening):
         layer = plain(examples)
         extra = scores(np.concatenate([model.encode(each.frames) for each in examples.pieces]))
-        scale = 1 / extra.std(axis=0)
+        # A larger weight would cost the layer's other weights some of their eight bits.
+        scale = np.minimum(1 / extra.std(axis=0), np.abs(layer.weights.values).max())
         offsets = np.concatenate([layer.offsets.values, -extra.mean(axis=0) * scale])
         return Layer.real(block_diag(layer.weights.values, np.diag(scale)), offsets)
 

@@ -25,7 +25,8 @@ def check_rom_fits(model: Model, device: str) -> None:
             f"the model is too large for the {device}: its {_rom_bytes(model) / 1000:.1f} kB of "
             f"weights need {rom_blocks(model)} block RAMs, and the device has "
             f"{_BLOCK_RAMS[device]}; {_train_smaller(UP5K_KILOBYTES)}"
-            + ", and use --device up5k" * (device != "up5k")
+            + ", and use --device up5k"
+            * (device != "up5k")
         )
 
 
@@ -46,4 +47,6 @@ def _rom_bytes(model: SequenceModel) -> int:
 
 
 def _train_smaller(kilobytes: float) -> str:
-    return f"train a smaller one with `hwsim train DATA --model conceptor --kilobytes {kilobytes:g}`"
+    return (
+        f"train a smaller one with `hwsim train DATA --model conceptor --kilobytes {kilobytes:g}`"
+    )

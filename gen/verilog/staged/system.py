@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from gen.verilog.conversion import convert, module_text, port_declaration
+from gen.verilog.conversion import convert, module_text
 from gen.verilog.core import StreamCore, build_core
 from gen.verilog.staged.conceptor import conceptor_stage
 from gen.verilog.staged.core import StagedCore, staged_core
 from gen.verilog.staged.stage import Stage, stream_ports
+from gen.verilog.staged.top import wire_ports
 from rtl.axis import Axis, flag
 from rtl.conceptor import gate
 from software_ref.integer_front_end import Format, Frames
@@ -49,14 +50,10 @@ class _GateStage(Stage):
         design = self.block(**clock, **streams, **verdict)
         design.name = self.name
         hangover = convert(design, f"{module}_hangover", ports | verdict)
-        declarations = [
-            port_declaration(name, signal, "output" if signal.driven else "input", "wire")
-            for name, signal in ports.items()
-        ]
         joined = "\n".join(f"    .{name}({name})," for name in ports)
         body = _JOINS.format(module=module, ports=joined)
         discriminant = StreamCore(self.core.model, f"{module}_discriminant", self.core.netlist)
-        own = module_text(module, declarations, body, self.summary)
+        own = module_text(module, wire_ports(ports), body, self.summary)
         return "\n".join([own, discriminant.verilog, hangover])
 
 

@@ -1,7 +1,7 @@
 """The module that joins a chain's stages, each of which is a module of its own."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gen.verilog.conversion import module_text, port_declaration, vector_range
 from gen.verilog.staged.stage import WEIGHT_BYTES, Stage, stream_signals
@@ -52,17 +52,13 @@ class Chain:
         comment += (
             "\nEach stage is a module below. A frame's amplitudes stand for tdata << tuser.\n"
         )
-        declarations = [
-            port_declaration(name, signal, "output" if _is_output(name) else "input", "wire")
-            for name, signal in self.ports.items()
-        ]
         body, modules = [], []
         sources = [self.input, *self.links[:-1]]
         for stage, source, result in zip(self.stages, sources, self.links, strict=True):
             module = f"{self.top}_{stage.name}"
             body.append(self._instance(module, stage, source, result))
             modules.append(stage.verilog(module, _signals(source), _signals(result)))
-        own = module_text(self.top, declarations, "\n\n".join(body), comment)
+        own = module_text(self.top, wire_ports(self.ports), "\n\n".join(body), comment)
         return "\n".join([own, "// verilator lint_off DECLFILENAME\n", *modules, _LINT_ON])
 
     def _instance(self, module: str, stage: Stage, source: Tap, result: Tap) -> str:
@@ -90,6 +86,14 @@ def _signals(stream: Tap) -> Axis:
 
 def _nets(stream: Tap) -> dict[str, Signal]:
     return {f"{stream.net}_{part}": signal for part, signal in vars(_signals(stream)).items()}
+
+
+def wire_ports(ports: Mapping[str, Signal]) -> list[str]:
+    """The declarations of a module that only joins others."""
+    return [
+        port_declaration(name, signal, "output" if _is_output(name) else "input", "wire")
+        for name, signal in ports.items()
+    ]
 
 
 def _is_output(port: str) -> bool:

@@ -34,7 +34,9 @@ def verify(
     ] = None,
     split: Annotated[
         Literal["all", "train", "test"] | None,
-        typer.Option(help="The part of DATA that the RTL is given. [default: all, but test for a system]"),
+        typer.Option(
+            help="The part of DATA that the RTL is given. [default: all, but test for a system]"
+        ),
     ] = None,
     pipeline: Pipeline = None,
     waves: Annotated[bool, typer.Option("--waves", help="Keep a waveform of the RTL.")] = False,

@@ -43,7 +43,7 @@ def test_each_shape_equals_the_reference_and_lints(shape, lint):
     assert lint(core.top, core.verilog) == ""
 
 
-@settings(max_examples=8, phases=[Phase.generate])
+@settings(max_examples=25, phases=[Phase.generate])
 @given(recognisers())
 def test_any_small_recogniser_equals_the_reference(integer):
     result = verified(core_for(model_of(integer)))
@@ -126,6 +126,7 @@ def test_a_system_takes_samples_and_sleeps_in_its_corners():
     assert result.streams["evidence"] < result.streams["classes"] <= result.streams["codes"]
 
 
+# Through the bias a fault may show first in an earlier stream, so None takes any.
 FAULTS = {
     "rounding": ("lively", "{rows_wide_offset, 1'b1}", "{rows_wide_offset, 1'b0}", "responses"),
     "saturation": ("extreme", "? 49152 : 16383", "? 49152 : 16382", "evidence"),
@@ -136,8 +137,9 @@ FAULTS = {
         "lively",
         "operands_wrapped)) ? 0",
         "operands_wrapped)) ? 1",
-        "projected",
+        None,
     ),
+    "a tap": ("lively", "operands_tap = 3;", "operands_tap = 2;", "projected"),
     "a square's sign": ("lively", "negative <= rows_word[15]", "negative <= 0", "evidence"),
     "a tie of scores": ("tied", "decoder_score > decoder", "decoder_score >= decoder", None),
     "a tie of ways in": ("tied", "decoder_ways_offer < {", "decoder_ways_offer <= {", "classes"),
@@ -154,7 +156,6 @@ def test_a_planted_fault_is_caught_in_its_stream(fault):
     assert core.verilog.count(right) == 1
     result = verified(core, verilog=core.verilog.replace(right, wrong))
     assert result.mismatches
-    # Through the bias, a fault in the decoder may show first in any stream.
     assert stream in {None, *(found.stream for found in result.first_mismatches)}
 
 
