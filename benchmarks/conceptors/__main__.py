@@ -1,13 +1,13 @@
-"""python -m benchmarks.conceptors [models] [parts] [peers]; the last needs requirements.txt."""
+"""python -m benchmarks.conceptors [models] [parts] [scale] [peers]
 
+The peers need requirements.txt.
+"""
+
+import importlib
 import sys
 
-from benchmarks.conceptors import ours
+MODULES = {"models": "ours", "parts": "ours", "scale": "scale", "peers": "peers"}
 
-for table in sys.argv[1:] or ("models", "parts", "peers"):
-    if table == "peers":
-        from benchmarks.conceptors.peers import peers
-
-        peers()
-    else:
-        {"models": ours.models, "parts": ours.parts}[table]()
+if __name__ == "__main__":
+    for table in sys.argv[1:] or MODULES:
+        getattr(importlib.import_module(f"benchmarks.conceptors.{MODULES[table]}"), table)()
