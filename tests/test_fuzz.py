@@ -1,4 +1,4 @@
-"""Damage a good file of each kind. A reader may give a result or an InputError, and nothing else."""
+"""Damage a good file of each kind. A reader gives a result or an InputError, and nothing else."""
 
 import io
 import os

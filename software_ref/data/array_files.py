@@ -57,8 +57,8 @@ def frames_from_arrays(path: Path) -> tuple[Floats, Table]:
 def _read(path: Path) -> _Arrays:
     with _numpy_errors():
         if path.suffix.lower() == ".npy":
-            beside = {role: path.with_suffix(f".{role}.npy") for role in _ROLES} | {"values": path}
-            present = {role: file for role, file in beside.items() if file.exists() or file == path}
+            beside = ((r, path.with_suffix(f".{n}.npy")) for r in _ROLES for n in _ROLES[r])
+            present = {role: file for role, file in beside if file.exists()} | {"values": path}
             return {role: np.lib.format.open_memmap(file, "r") for role, file in present.items()}
         with zipfile.ZipFile(path) as archive:
             members = {info.filename.lower(): info for info in archive.infolist()}

@@ -1,0 +1,90 @@
+"""A folder of clips, from the example's script to an answer for each."""
+
+import csv
+import json
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from hwsim.cli import app
+from software_ref.catalogue import load_model
+from software_ref.data import Spectra, load_data
+from software_ref.data.teaching import teaching_frames
+from software_ref.delimited import cell_text
+from software_ref.network.search import front
+
+EXAMPLE = runpy.run_path(Path(__file__).parents[2] / "examples/make_recordings.py")
+NAMES = {"dove": "=dove, é", "thrush": "007", "jay": "NA", "finch": "h# x"}
+
+
+def hwsim(*arguments):
+    ended = CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False)
+    return json.loads(ended.stdout)
+
+
+@pytest.fixture(scope="module")
+def birds(tmp_path_factory):
+    """Two birds at 8 kHz in mono, and two more at 44.1 kHz in stereo, under awkward names."""
+    folder = tmp_path_factory.mktemp("birds")
+    EXAMPLE["write_recordings"](folder, "birds", 44_100, 2, sources=4, takes=1)
+    EXAMPLE["write_recordings"](folder, "birds", 8000, 1, sources=2, takes=1)
+    for old, new in NAMES.items():
+        (folder / old).rename(folder / new)
+    return folder
+
+
+def test_a_mixed_folder_gives_a_network_that_answers_for_clips(birds, tmp_path, monkeypatch):
+    monkeypatch.setattr(front, "_MOVES", 40_000)
+    monkeypatch.setattr("software_ref.data.teaching._FRAMES", 300)
+    model = tmp_path / "m.json"
+    trained = hwsim("train", birds, "--model", "network", "--max-len", 1, "--jobs", 1, "-o", model)
+    assert (load_model(model).front_end.rate, trained["split_by"]) == (8000, "name")
+    assert trained["train_frames"] == len(load_data(birds).subset("train"))
+    scored = hwsim("evaluate", model, birds)
+    assert (scored["clips"]["count"], scored["clips"]["majority_accuracy"]) == (4, 0.25)
+    assert scored["notes"] == trained["notes"][:1]
+    everything = hwsim("evaluate", model, birds, "--split", "all")
+    assert everything["clips"]["accuracy"] > 0.8
+
+    told = hwsim("predict", model, birds, "-o", tmp_path / "answers.csv")
+    with (tmp_path / "answers.csv").open(newline="", encoding="utf-8") as file:
+        rows = [(row["file"], row["answer"]) for row in csv.DictReader(file)]
+    assert not any(cell.startswith("=") for row in rows for cell in row)
+    assert {cell_text(name): cell_text(answer) for name, answer in rows} == told["answers"]
+    wrong = sum(not name.startswith(f"{answer}/") for name, answer in told["answers"].items())
+    assert (wrong, told["frames"]) == (everything["clips"]["errors"], everything["frames"])
+    one = hwsim("predict", model, birds / "007/ada_1.wav", "-o", tmp_path / "one.csv")
+    assert one["answer"] == told["answers"]["007/ada_1.wav"]
+
+
+def test_two_classes_give_a_pair_and_changed_data_is_noticed(birds, tmp_path):
+    model = tmp_path / "m.json"
+    trained = hwsim("train", birds, "--classes", '"=dove, é",NA', "--max-len", 2, "-o", model)
+    assert (trained["classes"], "fisher" in trained) == (["=dove, é", "NA"], True)
+    assert "train again" in hwsim("evaluate", model, birds, "--centres")["notes"][-1]
+
+
+def test_the_example_always_writes_the_same_files(tmp_path):
+    for kind in ("words", "machines"):
+        contents = []
+        for folder in (tmp_path / kind / "a", tmp_path / kind / "b"):
+            EXAMPLE["write_recordings"](folder, kind, sources=1, takes=1)
+            contents.append([path.read_bytes() for path in sorted(folder.glob("*/*.wav"))])
+        assert contents[0] == contents[1]
+        assert len(set(contents[0])) == 4
+
+
+def test_teaching_frames_are_even_at_many_levels_and_never_test_frames():
+    rows = np.arange(1200)
+    data = Spectra.from_arrays(
+        np.column_stack([0 * rows, rows]), rows % 10 == 0, ["ann"] * 1200, rows >= 1000
+    )
+    frames = teaching_frames(Spectra(**vars(data) | {"clips": rows}))
+    assert np.unique(frames.labels, return_counts=True)[1].tolist() == [500, 500]
+    assert np.ptp(frames.values[:, 0]) == pytest.approx(6 * np.log(10), rel=0.02)
+    source = np.rint(np.diff(frames.values).ravel())
+    assert source.max() < 1000
+    assert source[frames.speakers == "run 0"].max() < 250
