@@ -36,7 +36,7 @@ def split_recordings(entries: list[Entry], items: list[Utterance], seed: int) ->
     given = {
         "fold": [entry.fold or "" for entry in entries if entry.fold],
         "speaker": speakers if any(item.speaker for item in items) else [],
-        "name": sources if sources != names else [],
+        "name": sources if len(set(sources)) < len(names) else [],
         "recording": names,
     }
     owners = np.repeat(np.arange(len(items)), [len(item.segments) for item in items])
@@ -54,6 +54,7 @@ def split_recordings(entries: list[Entry], items: list[Utterance], seed: int) ->
             is_test = np.isin(chosen, draw.groups[draw.is_test])
             named = speakers if draw.unit == "fold" and given["speaker"] else chosen.tolist()
             notes = (*draw.notes, *([note] if copies else []))
+            notes += splits.overlap_notes(np.array(named), is_test)
             return Utterances(_with(items, named, is_test.tolist()), seed, draw.unit, notes)
     named = [item.speaker or name for item, name in zip(items, names, strict=True)]
     return _cut_in_time(_with(items, named, [False] * len(items)), seed)

@@ -33,7 +33,8 @@ def split_rows(
         one_label_each = np.array_equal(data.labels[first][file], data.labels)
         classes = data.labels[first].tolist() if one_label_each else [""] * len(names)
         sources = np.array(sources_in_names(names.tolist(), classes))
-        given |= {"name": sources[file], "recording": files}
+        shared = len(set(sources.tolist())) < len(names)
+        given |= {"name": sources[file] if shared else None, "recording": files}
         data = replace(data, clips=file if one_label_each else None)
     groupings = {unit: groups for unit, groups in given.items() if groups is not None}
     finest = next((each for each in (speakers, files, folds) if each is not None), None)
@@ -44,8 +45,9 @@ def split_rows(
         return replace(data, speakers=finest, is_test=stated, notes=notes)
     if draw := splits.draw_by_widest(data.labels, groupings, seed):
         named = finest if draw.unit == "fold" else draw.groups
+        notes = draw.notes + splits.overlap_notes(named, draw.is_test)
         data = replace(data, speakers=named, is_test=draw.is_test)
-        return replace(data, split_seed=seed, split_by=draw.unit, notes=draw.notes)
+        return replace(data, split_seed=seed, split_by=draw.unit, notes=notes)
 
     quarter = int(np.random.default_rng(seed).integers(4))
     parts = _parts(data) if groupings else finest.astype(np.int64)

@@ -30,7 +30,7 @@ def spectra_from_table(table: pd.DataFrame, seed: int, hertz_per_bin: float | No
         speakers=speakers,
         files=text(columns.FILE_COLUMNS),
         folds=text(columns.FOLD_COLUMNS),
-        split=text(columns.SPLIT_COLUMNS),
+        split=text(["split"]),
     )
 
 
