@@ -44,7 +44,7 @@ def split_recordings(entries: list[Entry], items: list[Utterance], seed: int) ->
     copies = int(np.sum(originals != np.arange(len(items))))
     # A copy goes wherever its original does, unless there is nothing else to test on.
     for follows, note in (
-        (originals, f"{copies} recordings are copies of others, and stay on their side."),
+        (originals, f"Copies of recordings ({copies}) stay with their originals."),
         (np.arange(len(items)), _ALL_COPIES),
     ):
         groups = {unit: np.array(each)[follows] for unit, each in given.items() if each}
