@@ -1,0 +1,73 @@
+"""Tidy up even when this process is killed outright, and so gets no chance to."""
+
+import errno
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from software_ref.errors import InputError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def afterwards(script: str, *paths: Path, holding: Sequence[int] = ()) -> Iterator[int | None]:
+    """Run a shell script, with `paths` as $1, $2…, when the block ends or this process dies.
+
+    The shell waits on a pipe, which the system closes however this process ends. It leads a process
+    group of its own, out of the way of Ctrl-C, and the group's id is yielded. `holding` names file
+    descriptors to keep open, with their locks, until the script is done.
+    """
+    if sys.platform == "win32":
+        yield None
+        return
+    with subprocess.Popen(
+        ["/bin/sh", "-c", f"trap '' HUP INT TERM; read _; {script}", "hwsim", *paths],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={"PATH": os.pathsep.join([os.defpath, *os.get_exec_path()])},
+        pass_fds=holding,
+        process_group=0,
+    ) as shell:
+        try:
+            yield shell.pid
+        finally:
+            shell.communicate(b"\n")
+
+
+@contextmanager
+def temporary_folder(parent: Path | None, prefix: str) -> Iterator[Path]:
+    """A folder that does not outlive this process."""
+    with tempfile.TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True) as name:
+        folder = Path(name).absolute()
+        # A program that is being killed at the same moment may yet add a file.
+        with afterwards('rm -rf "$1" || { sleep 1; rm -rf "$1"; }', folder):
+            yield folder
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder for programs to work in. If its disk fills, that is the error raised."""
+    try:
+        with temporary_folder(None, "hwsim-") as folder:
+            try:
+                yield folder
+            finally:
+                # A program reports a full disk in its own way, or just cuts its result short.
+                disk = shutil.disk_usage(folder)
+                if disk.total and not disk.free:
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    except (OSError, InputError) as error:
+        cause = error.__cause__ or error
+        if not (isinstance(cause, OSError) and cause.errno in NO_ROOM):
+            raise
+        raise InputError(
+            f"there is no room for temporary files in {tempfile.gettempdir()} ({cause.strerror}); "
+            "free some space, or set TMPDIR to a folder on another disk"
+        ) from cause
