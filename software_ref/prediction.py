@@ -13,10 +13,12 @@ from software_ref.audio.features import frame_starts, stream_features
 from software_ref.audio.label_writing import LabelFormat, label_lines
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
+from software_ref.data.clip_table import clip_header
 from software_ref.data.folder_layout import list_folder
 from software_ref.data.labelled_frames import clip_frames
 from software_ref.data.sources import load_frames, no_recipe
 from software_ref.delimited import csv_cell
+from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd, Table
 from software_ref.model_file import QuantileModel
 from software_ref.network import Network
@@ -122,6 +124,8 @@ def label_folder(
     """Write a CSV row for each clip under `folder`, and return the answers by file."""
     listing = list_folder(folder)
     listing.check()
+    if output.is_file() and clip_header(output):
+        raise InputError(f"the output would replace the labels in {output}; name another with -o")
     answers = {}
     # With a column named `label`, a later `train` would take these answers for the truth.
     rows = ["file,answer,share,frames\n"]

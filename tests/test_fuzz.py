@@ -107,7 +107,10 @@ FILES = {
     "a.aiff": (audio, sound("AIFF")),
     **{path.name: (model, path.read_text()) for path in sorted(MODELS.glob("*.json"))},
     "d.toml": (load_device, 'model="biolek"\nr_on=100\nr_off=16e3\nmobility=1e-14\nthickness=1e-8'),
-    "d.json": (load_device, '{"model":"biolek","r_on":1,"r_off":9,"mobility":1e-9,"thickness":1e-8}'),
+    "d.json": (
+        load_device,
+        '{"model":"biolek","r_on":1,"r_off":9,"mobility":1e-9,"thickness":1e-8}',
+    ),
     "d.cir": (load_device, "Mine\n.subckt mine a b\n+ params: r=1k\nR1 a b {r} ; x\n.ends\n"),
     "amplifiers.toml": (load_amplifiers, "[comparator]\noffset = 1e-3\n[buffer]\ngain = 1\n"),
 }

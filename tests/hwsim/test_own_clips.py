@@ -10,10 +10,12 @@ import pytest
 from typer.testing import CliRunner
 
 from hwsim.cli import app
+from hwsim.cli.training_data import usual_model
 from software_ref.catalogue import load_model
 from software_ref.data import Spectra, load_data
 from software_ref.data.teaching import teaching_frames
 from software_ref.delimited import cell_text
+from software_ref.errors import InputError
 from software_ref.network.search import front
 
 EXAMPLE = runpy.run_path(Path(__file__).parents[2] / "examples/make_recordings.py")
@@ -65,6 +67,18 @@ def test_two_classes_give_a_pair_and_changed_data_is_noticed(birds, tmp_path):
     trained = hwsim("train", birds, "--classes", '"=dove, é",NA', "--max-len", 2, "-o", model)
     assert (trained["classes"], "fisher" in trained) == (["=dove, é", "NA"], True)
     assert "train again" in hwsim("evaluate", model, birds, "--centres")["notes"][-1]
+
+
+def test_the_kind_of_model_follows_the_number_of_classes():
+    assert (usual_model("ab", "x"), usual_model("abc", "x")) == ("b", "network")
+    with pytest.raises(InputError, match="name the folder that holds those"):
+        usual_model(["audio"], "x")
+
+
+def test_answers_never_replace_a_table_of_labels(birds, tmp_path):
+    (tmp_path / "labels.csv").write_text("file,label\n1.wav,jay\n")
+    with pytest.raises(InputError, match="would replace the labels"):
+        hwsim("predict", "dcl-iy", birds, "-o", tmp_path / "labels.csv")
 
 
 def test_the_example_always_writes_the_same_files(tmp_path):
