@@ -8,14 +8,16 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hwsim.report.content import Result
-from hwsim.report.sections.analog import analog
-from hwsim.report.sections.formulas import formulas
-from hwsim.report.sections.netlist import netlist
-from hwsim.report.sections.proof import proof
-from hwsim.report.sections.robustness import robustness
-from hwsim.report.sections.scores import scores
-from hwsim.report.sections.synthesis import synthesis
-from hwsim.report.sections.verification import verification
+from hwsim.report.sections import (
+    analog,
+    formulas,
+    netlist,
+    proof,
+    robustness,
+    scores,
+    synthesis,
+    verification,
+)
 from hwsim.report.subject import Subject
 
 
@@ -25,12 +27,12 @@ class Section(NamedTuple):
 
 
 SECTIONS = {
-    "formulas": Section("Formulas", formulas),
-    "scores": Section("Scores", scores),
-    "robustness": Section("Gain and bits", robustness),
-    "netlist": Section("Netlist", netlist),
-    "verification": Section("Verification", verification),
-    "proof": Section("Proof", proof),
-    "synthesis": Section("Synthesis", synthesis),
-    "analog": Section("Analog circuit", analog),
+    "formulas": Section("Formulas", formulas.run),
+    "scores": Section("Scores", scores.run),
+    "robustness": Section("Gain and bits", robustness.run),
+    "netlist": Section("Netlist", netlist.run),
+    "verification": Section("Verification", verification.run),
+    "proof": Section("Proof", proof.run),
+    "synthesis": Section("Synthesis", synthesis.run),
+    "analog": Section("Analog circuit", analog.run),
 }

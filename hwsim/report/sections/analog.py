@@ -28,7 +28,7 @@ FEWEST_FRAMES = 100  # with fewer, a single flip would be under the least agreem
 _FAULTS_SHOWN = 10
 
 
-def analog(subject: Subject) -> Result:
+def run(subject: Subject) -> Result:
     model = subject.model
     if not isinstance(model, QuantileModel):
         return not_run("Only pairs and networks have a memristor circuit.")
@@ -43,7 +43,7 @@ def analog(subject: Subject) -> Result:
     start, one = (expected_seconds(core.circuit, frames) for frames in (0, 1))
     affordable = max(int(BUDGET_SECONDS / (one - start)), FEWEST_FRAMES)
     limit = None if 0 < available <= affordable else affordable
-    run = verify_spice(core, subject.data if available else None, frames=limit)
+    outcome = verify_spice(core, subject.data if available else None, frames=limit)
 
     blocks: list[Block] = [
         Paragraph(
@@ -52,40 +52,48 @@ def analog(subject: Subject) -> Result:
             f"reference's, every score within {SCORE_TOLERANCE:.0%} of the swing, and no gate or "
             "device faulty."
         ),
-        Table([], [("devices", core.summary), *_figures(run)], numeric=False),
+        Table([], [("devices", core.summary), *_figures(outcome)], numeric=False),
     ]
-    if run.frames < available:
-        cut = f"To save time, only the first {run.frames:,} of {available:,} test frames were run"
-        held = f"{len(set(labels[: run.frames]))} of the {len(model.classes)} classes"
+    if outcome.frames < available:
+        cut = (
+            f"To save time, only the first {outcome.frames:,} of {available:,} test frames were run"
+        )
+        held = f"{len(set(labels[: outcome.frames]))} of the {len(model.classes)} classes"
         blocks.append(Paragraph(f"{cut}, which hold {held}; leave out --frames to run them all."))
-    faults = [*map(str, run.faults), *(f"X{name} never switched" for name in run.dead_memristors)]
+    faults = [
+        *map(str, outcome.faults),
+        *(f"X{name} never switched" for name in outcome.dead_memristors),
+    ]
     if faults:
         blocks.append(Listing(faults[:_FAULTS_SHOWN]))
     command = subject.on_data if available else subject.on_model
     options = ("--frames", limit) if limit else ()
-    facts = picked(run, "passed", "frames", "flips", "max_error_volts", "energy_joules")
+    facts = picked(outcome, "passed", "frames", "flips", "max_error_volts", "energy_joules")
     return Result(
-        "passed" if run.passed else "failed",
-        f"{counted(run.flips, 'flipped decision')} in {run.frames:,} "
-        f"{'generated' if run.generated else 'test'} frames, with scores within "
-        f"{in_units(run.max_error_volts, 'V')}.",
+        "passed" if outcome.passed else "failed",
+        f"{counted(outcome.flips, 'flipped decision')} in {outcome.frames:,} "
+        f"{'generated' if outcome.generated else 'test'} frames, with scores within "
+        f"{in_units(outcome.max_error_volts, 'V')}.",
         blocks,
         [Repeat(command("verify", "--target", "spice", *options), facts)],
     )
 
 
-def _figures(run: AnalogVerification) -> list[tuple[str, str]]:
-    volts = (in_units(error, "V") for error in (run.max_error_volts, run.rms_error_volts))
-    times = (in_units(time, "s") for time in (run.settling_seconds, run.frame_seconds))
+def _figures(outcome: AnalogVerification) -> list[tuple[str, str]]:
+    volts = (in_units(error, "V") for error in (outcome.max_error_volts, outcome.rms_error_volts))
+    times = (in_units(time, "s") for time in (outcome.settling_seconds, outcome.frame_seconds))
     rows = [
-        ("agreement", percent(run.agreement)),
+        ("agreement", percent(outcome.agreement)),
         ("score error", "{} at most, {} rms".format(*volts)),
-        ("faulty gates", str(len(run.faults))),
-        ("dead memristors", f"{len(run.dead_memristors)}, with {run.untested_memristors} untested"),
+        ("faulty gates", str(len(outcome.faults))),
+        (
+            "dead memristors",
+            f"{len(outcome.dead_memristors)}, with {outcome.untested_memristors} untested",
+        ),
         ("settling", "{} at most, of a frame's {}".format(*times)),
-        ("energy", f"{in_units(run.energy_joules, 'J')} a decision"),
+        ("energy", f"{in_units(outcome.energy_joules, 'J')} a decision"),
     ]
-    if run.real_time_speedup:
-        faster = f"{float(f'{run.real_time_speedup:.3g}'):,g}"
+    if outcome.real_time_speedup:
+        faster = f"{float(f'{outcome.real_time_speedup:.3g}'):,g}"
         rows.append(("real time", f"needs a device {faster} times as fast as this one"))
     return rows

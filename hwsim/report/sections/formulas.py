@@ -41,7 +41,7 @@ class Group(NamedTuple):
     frames: Floats
 
 
-def formulas(subject: Subject) -> Result:
+def run(subject: Subject) -> Result:
     model = subject.model
     if not isinstance(model, QuantileModel):
         return not_run("This kind of model has no formulas over a frame's bins.")

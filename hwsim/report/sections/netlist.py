@@ -29,7 +29,7 @@ _SYMBOLS = {Op.ADD: "+", Op.SUBTRACT: "−", Op.DOUBLE: "×2", Op.GREATER: ">", 
 _STYLES = {Op.INPUT: "port", Op.MIN: "min", Op.MAX: "max", Op.GREATER: "logic", Op.SELECT: "logic"}
 
 
-def netlist(subject: Subject) -> Result:
+def run(subject: Subject) -> Result:
     model = subject.model
     if not isinstance(model, QuantileModel):
         return not_run("This kind of model is built from fixed blocks, and has no netlist.")

@@ -25,7 +25,7 @@ from software_ref.model_file import QuantileModel
 _STATUSES: dict[str, Status] = {"proved": "passed", "refuted": "failed", "unproved": "unfinished"}
 
 
-def proof(subject: Subject) -> Result:
+def run(subject: Subject) -> Result:
     model = subject.model
     if not isinstance(model, QuantileModel):
         return not_run("Only pairs and networks have a specification to be proved against.")

@@ -20,7 +20,7 @@ _LOG_UNITS_A_DECIBEL = math.log(10) / 10
 _LEAST_SPAN = 0.05  # of an accuracy axis, so that a flat curve looks flat
 
 
-def robustness(subject: Subject) -> Result:
+def run(subject: Subject) -> Result:
     model, data = subject.model, subject.data
     if not isinstance(model, QuantileModel):
         return not_run("This kind of model fixes its own scales and widths.")

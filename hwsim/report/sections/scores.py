@@ -18,7 +18,7 @@ from software_ref.scores import Scores
 _SPLITS = {"test": "test ", "train": "training ", "all": ""}
 
 
-def scores(subject: Subject) -> Result:
+def run(subject: Subject) -> Result:
     found = evaluate(subject.model, subject.data, subject.split)
     hardware = ("accuracy in hardware's integers", percent(found.integer_accuracy))
     return scores_result(subject, found, hardware)

@@ -18,7 +18,7 @@ from hwsim.report.subject import Subject
 DEVICE = "hx8k"
 
 
-def synthesis(subject: Subject) -> Result:
+def run(subject: Subject) -> Result:
     """The stream core must fit. The parallel one is for comparison, if the part has its pins."""
     if missing := lacking(YOSYS, NEXTPNR):
         return missing
@@ -32,10 +32,17 @@ def synthesis(subject: Subject) -> Result:
         else:
             found[arch] = synthesise(core, DEVICE)
     rows = [
-        (arch, f"{run.cells:,}", f"{run.flip_flops:,}", run.pins, _rate(run), _fit(run))
-        for arch, run in found.items()
+        (
+            arch,
+            f"{outcome.cells:,}",
+            f"{outcome.flip_flops:,}",
+            outcome.pins,
+            _rate(outcome),
+            _fit(outcome),
+        )
+        for arch, outcome in found.items()
     ]
-    if any(run.fits and run.fmax_mhz is None for run in found.values()):
+    if any(outcome.fits and outcome.fmax_mhz is None for outcome in found.values()):
         notes.append(Paragraph("A core with no path from register to register has no clock rate."))
     how = Paragraph(f"Logic cells of an iCE40 {DEVICE.upper()}, by {versions(YOSYS, NEXTPNR)}.")
     stream = found["stream"]
@@ -47,16 +54,16 @@ def synthesis(subject: Subject) -> Result:
         [
             Repeat(
                 subject.on_model("synth", "--arch", arch),
-                picked(run, "cells", "flip_flops", "pins", "fmax_mhz", "fits"),
+                picked(outcome, "cells", "flip_flops", "pins", "fmax_mhz", "fits"),
             )
-            for arch, run in found.items()
+            for arch, outcome in found.items()
         ],
     )
 
 
-def _rate(run: Synthesis) -> str:
-    return "–" if run.fmax_mhz is None else f"{run.fmax_mhz:.0f}"
+def _rate(outcome: Synthesis) -> str:
+    return "–" if outcome.fmax_mhz is None else f"{outcome.fmax_mhz:.0f}"
 
 
-def _fit(run: Synthesis) -> str:
-    return "fits" if run.fits else f"does not fit: it needs {' and '.join(run.shortfalls)}"
+def _fit(outcome: Synthesis) -> str:
+    return "fits" if outcome.fits else f"does not fit: it needs {' and '.join(outcome.shortfalls)}"

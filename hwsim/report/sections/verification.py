@@ -23,16 +23,16 @@ from hwsim.report.subject import Subject
 MOST_FRAMES = {"parallel": 60_000, "stream": 30_000}
 
 
-def verification(subject: Subject) -> Result:
+def run(subject: Subject) -> Result:
     if missing := lacking(IVERILOG, VVP):
         return missing
-    runs, repeats, notes = {}, [], list[Block]()
+    outcomes, repeats, notes = {}, [], list[Block]()
     for arch, most in MOST_FRAMES.items():
         core = build_core(subject.model, subject.name, arch=arch)
         affordable = len(subject.data) <= most
-        runs[arch] = run = verify_rtl(core, subject.data if affordable else None)
+        outcomes[arch] = outcome = verify_rtl(core, subject.data if affordable else None)
         command = subject.on_data if affordable else subject.on_model
-        facts = picked(run, "passed", "frames", "corners", "mismatches")
+        facts = picked(outcome, "passed", "frames", "corners", "mismatches")
         repeats.append(Repeat(command("verify", "--arch", arch), facts))
         if not affordable:
             notes += [
@@ -42,17 +42,17 @@ def verification(subject: Subject) -> Result:
                 ),
                 Listing([subject.on_data("verify", "--arch", arch)]),
             ]
-        if faults := [*filter(None, [run.failure]), *map(str, run.first_mismatches)]:
+        if faults := [*filter(None, [outcome.failure]), *map(str, outcome.first_mismatches)]:
             notes += [Paragraph(f"The {arch} core:"), Listing(faults)]
     rows = [
         (
             arch,
-            _status(run),
-            f"{run.frames:,}{' generated' * run.generated}",
-            f"{run.corners:,}",
-            f"{run.mismatches:,}",
+            _status(outcome),
+            f"{outcome.frames:,}{' generated' * outcome.generated}",
+            f"{outcome.corners:,}",
+            f"{outcome.mismatches:,}",
         )
-        for arch, run in runs.items()
+        for arch, outcome in outcomes.items()
     ]
     how = Paragraph(
         f"The emitted Verilog runs under cocotb on {versions(IVERILOG)}, and must equal the "
@@ -60,14 +60,16 @@ def verification(subject: Subject) -> Result:
         "ties and extreme codes."
     )
     table = Table(["core", "result", "frames", "corners", "mismatches"], rows)
-    summary = " ".join(f"{arch.capitalize()} core: {_outcome(run)}." for arch, run in runs.items())
-    return Result(worst(map(_status, runs.values())), summary, [how, table, *notes], repeats)
+    summary = " ".join(
+        f"{arch.capitalize()} core: {_in_words(outcome)}." for arch, outcome in outcomes.items()
+    )
+    return Result(worst(map(_status, outcomes.values())), summary, [how, table, *notes], repeats)
 
 
-def _status(run: Verification) -> Status:
-    return "passed" if run.passed else "failed" if run.mismatches else "unfinished"
+def _status(outcome: Verification) -> Status:
+    return "passed" if outcome.passed else "failed" if outcome.mismatches else "unfinished"
 
 
-def _outcome(run: Verification) -> str:
-    frames = counted(run.frames, "generated frame" if run.generated else "frame")
-    return run.failure or f"{counted(run.mismatches, 'mismatch', 'es')} in {frames}"
+def _in_words(outcome: Verification) -> str:
+    frames = counted(outcome.frames, "generated frame" if outcome.generated else "frame")
+    return outcome.failure or f"{counted(outcome.mismatches, 'mismatch', 'es')} in {frames}"

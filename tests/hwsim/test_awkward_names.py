@@ -1,0 +1,95 @@
+"""Whatever classes and files are called, every command works and the names stay text."""
+
+import csv
+import html
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gen.spice import build_circuit
+from gen.verilog import build_core
+from hwsim.report import make_report
+from software_ref.model_file import save_model
+from tests.awkward_names import AWKWARD_NAMES, network_of, spectra_of, write_table
+
+CHECKS = ["verification", "proof", "synthesis", "analog"]
+
+
+def in_bash(line, folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path}
+    ended = subprocess.run(["bash", "-c", line], cwd=folder, env=environment, capture_output=True)
+    assert ended.returncode == 0, (line, ended.stderr)
+    return json.loads(ended.stdout)
+
+
+def test_a_trained_model_is_reported_and_its_pages_commands_give_its_numbers(command, tmp_path):
+    model, table = "-é '\"$(touch ran)\n*<b>.json", "=鳥 `touch ran`;&.csv"
+    names = ["a\n.end\nendmodule */", "=$(touch ran) '$x$' <script>"]
+    write_table(tmp_path / table, spectra_of(names))
+    assert command("hwsim", "train", table, "--max-len", 2, "-o", f"./{model}").returncode == 0
+    made = command("hwsim", "report", "--json", "--", model, table)
+    assert (made.returncode, made.stderr) == (0, "")
+    report = json.loads(made.stdout)
+    sections = report["sections"]
+    assert [sections[key]["status"] for key in CHECKS] == ["passed"] * 4
+
+    page = (tmp_path / report["file"]).read_text("utf-8")
+    for key, section in sections.items():
+        part = page.partition(f'<section id="{key}">')[2].partition("</section>")[0]
+        shown = re.findall(r"<code>(.*?)</code>", part.partition("listing commands")[2])
+        assert len(shown) == len(section["repeats"]) > 0
+        for line, repeat in zip(shown, section["repeats"], strict=True):
+            again = in_bash(f"{html.unescape(line)} --json", tmp_path)
+            assert repeat["facts"].items() <= again.items()
+            if "sections" in again:
+                assert again["sections"][key] == section
+            else:
+                assert repeat["facts"] or "top" in again
+    synthesis, analog = (sections[key]["repeats"][0]["facts"] for key in ("synthesis", "analog"))
+    assert f"<td>{synthesis['cells']}</td><td>{synthesis['flip_flops']}</td>" in page
+    assert f"in {analog['frames']} test frames" in page
+    assert not list(tmp_path.rglob("ran"))
+
+    swept = command("hwsim", "sweep", "--ratio", 1000, "--checks", 1, "--json", "--", model, table)
+    assert json.loads(swept.stdout)["engines_agree"]
+
+
+def test_every_name_verifies_proves_and_synthesises():
+    report = make_report(network_of(AWKWARD_NAMES), spectra_of(AWKWARD_NAMES), only=CHECKS)
+    assert [report.results[key].status for key in CHECKS] == ["passed"] * 4
+
+
+@pytest.mark.parametrize("arch", ["parallel", "stream"])
+def test_names_change_only_the_comments_of_a_core(arch):
+    def code(names):
+        lines = build_core(network_of(names), "m", arch=arch).verilog.splitlines()
+        return [line for line in lines if not line.startswith("//")]
+
+    assert code(AWKWARD_NAMES) == code([f"c{k}" for k in range(len(AWKWARD_NAMES))])
+
+
+def test_names_change_only_the_comments_of_a_deck():
+    def cards(names):
+        files = build_circuit(network_of(names)).files()
+        decks = "".join(text for name, text in files.items() if name.endswith(".cir"))
+        return [line for line in decks.splitlines() if not re.match(r"\*( |$)", line)]
+
+    assert cards(AWKWARD_NAMES) == cards([f"c{k}" for k in range(len(AWKWARD_NAMES))])
+
+
+def test_every_name_is_read_and_written_as_one_cell_of_text(command, tmp_path):
+    data = spectra_of(AWKWARD_NAMES)
+    write_table(tmp_path / "table.csv", data)
+    save_model(network_of(AWKWARD_NAMES), tmp_path / "model.json")
+    scored = json.loads(command("hwsim", "evaluate", "model.json", "table.csv", "--json").stdout)
+    assert (scored["classes"], scored["errors"]) == (AWKWARD_NAMES, 0)
+    command("hwsim", "predict", "model.json", "table.csv", "-o", "labels.csv")
+    with (tmp_path / "labels.csv").open(newline="", encoding="utf-8") as file:
+        labels = [row["label"] for row in csv.DictReader(file)]
+    assert labels == ["'" * (name[0] in "=-") + name for name in data.labels.tolist()]
