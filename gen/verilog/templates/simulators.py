@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,8 +16,9 @@ COCOTB_VERILATOR = (5, 36)  # the oldest that cocotb drives
 
 # Registers start with random bits, as Verilator has no X to show a missing reset.
 _VERILATOR = ["--timing", "-Wno-fatal", "-Wno-lint", "-Wno-style", "--x-initial", "unique"]
+_BURSTS = ["-DBURSTS", "--converge-limit", "2000"]  # many clocks in each step of time
 _RANDOM_START = ["+verilator+rand+reset+2", "+verilator+seed+1"]
-_MAKE = "OPT_FAST=-O2 OPT_GLOBAL=-O1 OPT_SLOW=-O0"
+_MAKE = "OPT_FAST=-O2 OPT_GLOBAL=-O0 OPT_SLOW=-O0"
 
 
 def missing(simulator: str) -> str | None:
@@ -39,22 +42,21 @@ class Simulation:
     folder: Path  # holds what is built
     waves: bool = False
 
-    def build(
-        self, sources: Sequence[Path], defines: Mapping[str, object], every_net: bool
-    ) -> None:
-        """Unless `every_net`, Verilator shows cocotb only the nets that are marked public."""
+    def build(self, sources: Sequence[Path], defines: Mapping[str, object]) -> None:
         from cocotb_tools.runner import get_runner
 
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
-        os.environ["MAKEFLAGS"] = _MAKE
-        options = [*_VERILATOR, *["--trace-fst"] * self.waves]
+        # cocotb hands on this Python's module path, on which conda's own Python would fail.
+        python = shlex.quote(sys.executable).replace(" ", r"\ ")
+        os.environ["MAKEFLAGS"] = f"{_MAKE} PYTHON3={python}"
+        options = [*_VERILATOR, *(["--trace-fst"] if self.waves else _BURSTS)]
         if not cocotb_drives(self.simulator):
             options += ["--binary", "-j", "0", "-Mdir", ".", "-o", self.top]
             options += [f"-D{name}={value}" for name, value in defines.items()]
             self._call(["verilator", *options, "--top-module", self.top, *sources], self.folder)
             return
-        options += [] if every_net else ["--no-public-flat-rw"]
+        options.append("--no-public-flat-rw")  # showing cocotb every net would slow each clock
         get_runner(self.simulator).build(
             sources=sources,
             defines=defines,
