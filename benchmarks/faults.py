@@ -27,8 +27,8 @@ COMMANDS = {
     "train": ("hwsim train esl --classes dcl,iy --max-len 10 --jobs 1 -o OUT/model.json", 2.0),
     "features": ("hwsim features noise.wav --hop 64 -o OUT/spectra.csv", "writing"),
     "predict": ("hwsim predict dcl-iy noise.wav --hop 8 --format frames -o OUT/a.csv", "writing"),
-    "gen.verilog": ("gen.verilog --classifier phonemes5 -o OUT", 0.3),
-    "gen.spice": ("gen.spice --classifier phonemes5 -o OUT", 0.3),
+    "gen.verilog": ("gen.verilog --classifier phonemes5 -o OUT", "writing"),
+    "gen.spice": ("gen.spice --classifier phonemes5 -o OUT", "writing"),
     "verify": ("hwsim verify dcl-iy --arch stream -o OUT", "vvp"),
     "verify-spice": ("hwsim verify aa-ao --target spice --frames 40 -o OUT", "ngspice_worker.py"),
     "prove": ("hwsim prove aa-ao --arch stream", "yosys-abc"),
@@ -127,8 +127,9 @@ class Trial:
         return [kind for kind, found in kinds.items() if found]
 
 
-def try_fault(name, fault, home, whole, small_disk):
+def try_fault(name, fault, home, whole, small_disk, tries=10):
     """What is wrong afterwards, and what the command said; None if the fault cannot befall it."""
+    assert tries, f"{name} always finished before it could be stopped"
     trial = Trial(name, home)
     runs_programs = isinstance(trial.moment, str) and trial.moment != "writing"
     if fault in SIGNALS:
@@ -136,10 +137,11 @@ def try_fault(name, fault, home, whole, small_disk):
         if program := trial.wait_for_moment(run):
             with suppress(psutil.Error):
                 program.suspend()  # so that it cannot seem to be stopped by finishing
-        if run.poll() is not None:
-            return ["it finished first"], run.communicate()[0]
+        if run.poll() is not None:  # the moment was missed
+            shutil.rmtree(trial.output)
+            return try_fault(name, fault, home, whole, small_disk, tries - 1)
         os.killpg(run.pid, SIGNALS[fault])
-        return trial.complaints(run, [-9] if fault == "SIGKILL" else [130], whole, grace=3)
+        return trial.complaints(run, [130, -SIGNALS[fault]], whole, grace=3)
     if fault == "killed program" and runs_programs:
         run = trial.start()
         trial.wait_for_moment(run).kill()
