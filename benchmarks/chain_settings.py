@@ -20,7 +20,7 @@ from software_ref.data.sources import load_utterances
 from software_ref.front_end import Cochlea
 
 PAIRS = [("dcl", "iy"), ("s", "iy"), ("n", "aa"), ("z", "ih"), ("kcl", "ih")]
-BANKS = {"floor": (1, 1000), "envelope_seconds": (0.003, 0.008), "quality": (2, 8)}
+BANKS = {"floor": (1, 1000), "envelope_seconds": (0.002, 0.008), "quality": (2, 8)}
 DETECTORS = {
     "smoothing_seconds": (0.002, 0.008),
     "adaptation_seconds": (0.01, 0.04),
@@ -28,7 +28,7 @@ DETECTORS = {
     "release": (0.2, 0.8),
 }
 THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0)
-LATENCIES = (0.005, 0.010, 0.015, 0.020)
+LATENCIES = (0.0, 0.005, 0.010, 0.015, 0.020)
 
 
 def variants() -> Iterator[tuple[str, tuple[str, str], Cochlea, Detector]]:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from gen.spice.core import AnalogCore
+from gen.spice.core import MAX_PINS, AnalogCore
 from gen.spice.design import parts_as_input
 from gen.spice.mapping import Scale
 from gen.spice.quantities import in_units, quantity
@@ -36,6 +36,7 @@ SWITCHING_SECONDS = 1e-6  # τ of the gates' memristors, unless they are faster
 PROBE_SECONDS = 1e-4  # between the points that ngspice keeps
 
 _STEPS_A_CYCLE = 32  # of the highest channel, at least
+_LEAST_STEPS_A_SECOND = 32_000
 # chgtol exempts the small capacitors from step control; the memristors' states keep it.
 _OPTIONS = {"reltol": 1e-3, "chgtol": 1e-3, "gmin": 1e-18}
 
@@ -71,6 +72,11 @@ class Chain:
 
     def __post_init__(self) -> None:
         cochlea_of(self.core.model)
+        if len(self.pins) > MAX_PINS:
+            raise InputError(
+                f"the chain has {len(self.pins)} pins, and ngspice takes {MAX_PINS}; "
+                "use a model with fewer decisions"
+            )
         if self.design.switching_seconds and self.core.design.switching_time is None:
             raise InputError("a subcircuit runs at its own speed; leave out --switching-time")
 
@@ -146,7 +152,8 @@ class Chain:
     def oversampling(self) -> int:
         """ngspice's steps for each sample. The sound is upsampled to a point for each."""
         highest = max((channel.hertz for channel in self.channels), default=0)
-        return max(2, math.ceil(_STEPS_A_CYCLE * highest / self.bank.rate))
+        steps = max(_STEPS_A_CYCLE * highest, _LEAST_STEPS_A_SECOND)
+        return max(2, math.ceil(steps / self.bank.rate))
 
     @property
     def summary(self) -> str:

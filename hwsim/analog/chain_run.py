@@ -1,32 +1,37 @@
 """Run a chain's decks in ngspice, and read them in the reference's units."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from gen.spice.chain import CHAIN_INCLUDES, PROBE_SECONDS, Chain
+from hwsim import programs
 from hwsim.analog.ngspice import run_job
 from software_ref.chain import Trace
 from software_ref.errors import InputError
 from spice.memristors import STATE_BIAS
 
 MAX_SECONDS = 60.0
-MAX_STEPS = 12_000_000  # a minute of the usual bank's highest channel, with room to spare
+MAX_STEPS = 12_000_000  # a minute of the usual bank's highest channel
+MAX_WAIT = 3600.0  # seconds
 
 
 def expected_seconds(chain: Chain, seconds: float) -> float:
     """A rough figure, for estimates and time limits."""
     steps = seconds * chain.bank.rate * chain.oversampling
     parts = len(chain.channels) + len(chain.core.circuit.memristors) + 2 * len(chain.stages)
-    return 1 + 4e-6 * steps * parts
+    return 4e-6 * steps * parts
 
 
 def check_length(chain: Chain, seconds: float) -> None:
-    most = min(MAX_SECONDS, MAX_STEPS / (chain.bank.rate * chain.oversampling))
+    steps = chain.bank.rate * chain.oversampling
+    most = min(MAX_SECONDS, MAX_STEPS / steps, MAX_WAIT / expected_seconds(chain, 1))
     if seconds > most:
         raise InputError(
             f"ngspice would take about {expected_seconds(chain, seconds) / 60:.0f} minutes for "
-            f"{seconds:.1f} s of sound; choose up to {int(most)} s with --start and --end"
+            f"{seconds:.1f} s of sound; choose up to {math.floor(10 * most) / 10:g} s with "
+            "--start and --end"
         )
 
 
@@ -34,6 +39,7 @@ def run_chain(
     chain: Chain, files: Mapping[str, str | bytes], seconds: float
 ) -> tuple[Trace, float]:
     """What the decks in `files` do, and the CPU time of the analysis."""
+    programs.NGSPICE.require()  # its package holds the code model that reads the sound
     stages = chain.stages
     job = {
         "deck": f"hwsim\n{CHAIN_INCLUDES}",

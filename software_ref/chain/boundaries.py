@@ -11,7 +11,7 @@ from software_ref.chain.matching import match
 from software_ref.chain.trace import Event
 
 TOLERANCE = 0.020  # seconds, either way
-LATENCY = 0.010  # seconds by which an event trails its boundary, on the training speakers
+LATENCY = 0.005  # seconds by which an event trails its boundary, on the training speakers
 _SAME_EDGE = 0.001  # seconds: an end and the next start may be rounded apart
 _TURNS = 50  # of the events, for the score of chance
 

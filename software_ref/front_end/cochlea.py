@@ -28,12 +28,12 @@ class Cochlea(Framed, frozen=True, tag="cochlea"):
 
     bins: int = 23
     window: Literal["none"] = "none"
-    window_length: int = 320
+    window_length: int = 192
     hop: int = 160
     lowest_hertz: float = 125.0
     bins_per_octave: int = 4
     quality: float = 4.0  # of each resonator
-    envelope_seconds: float = 0.005  # each lag's time constant
+    envelope_seconds: float = 0.003  # each lag's time constant
     floor: float = 100.0  # a power, in squared steps of `full_scale`: 67 dB under a full-scale tone
 
     column_prefix: ClassVar[str] = "cochlea"
@@ -71,6 +71,12 @@ class Cochlea(Framed, frozen=True, tag="cochlea"):
 
     def highest_hertz(self, bin_number: int) -> float:
         return min(self.hertz(bin_number) * (1 + 1 / self.quality), self.rate / 2)
+
+    def louder(self, spectra: Floats, gain: float | Floats) -> Floats:
+        """The floor stays where it is."""
+        power = np.maximum(np.exp(spectra) - self.floor, 0)
+        levels: Floats = np.log(power * np.exp(gain) + self.floor)
+        return levels
 
     def response(self, bin_number: int, hertz: Floats) -> NDArray[np.complex128]:
         """The analog filter of one channel: 1 at its centre."""

@@ -29,6 +29,10 @@ class Spectrum(Record, frozen=True, tag_field="kind"):
         """How much each bin rises when the logarithm of the sound's power rises by one."""
         return np.ones(self.bins)
 
+    def louder(self, spectra: Floats, gain: float | Floats) -> Floats:
+        """The spectra of the same sound, with the logarithm of its power raised by `gain`."""
+        return spectra + gain * self.gain_response
+
     def check_source(self, source: "Spectrum") -> None:
         """Refuse data with other bins, or bins known to lie at other frequencies."""
         self.check(np.empty((0, source.bins)))

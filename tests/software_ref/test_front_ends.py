@@ -58,8 +58,8 @@ def test_constant_q_peaks_are_equally_wide_in_octaves():
 @each_front_end
 def test_gain_moves_the_bins_as_the_front_end_says(name):
     front_end = named_front_end(name)
-    rise = front_end.features(NOISE * np.exp(0.5)) - front_end.features(NOISE)
-    np.testing.assert_allclose(rise - front_end.gain_response, 0, atol=1e-8)
+    foreseen = front_end.louder(front_end.features(NOISE), 1.0)
+    np.testing.assert_allclose(front_end.features(NOISE * np.exp(0.5)), foreseen, rtol=0, atol=1e-8)
 
 
 @each_front_end
