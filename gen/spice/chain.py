@@ -15,7 +15,7 @@ from gen.spice.quantities import in_units, quantity
 from software_ref.arrays import Floats
 from software_ref.audio.resampling import resample
 from software_ref.chain import Detector, cochlea_of, decision_weight
-from software_ref.chain.reference import resting_discriminants
+from software_ref.chain.reference import as_played, resting_discriminants
 from software_ref.errors import InputError
 from software_ref.front_end import Cochlea
 from software_ref.record import Record
@@ -195,7 +195,8 @@ class Chain:
     def stimulus_files(self, sound: Floats) -> dict[str, str | bytes]:
         """`sound` is at the cochlea's rate, with full scale at ±1."""
         rate, factor = self.bank.rate, self.oversampling
-        fine = np.concatenate(list(resample([sound], rate, rate * factor, len(sound) * factor)))
+        blocks = resample([as_played(sound, rate)], rate, rate * factor, len(sound) * factor)
+        fine = np.concatenate(list(blocks))
         step, seconds = 1 / (rate * factor), len(sound) / rate
         lines = [
             comment([f"{SOUND} holds seconds and volts."]),

@@ -5,7 +5,7 @@ import numpy as np
 from gen.spice.chain import CHAIN_INCLUDES, PROBE_SECONDS, Chain
 from software_ref.arrays import Floats
 from software_ref.chain import Trace
-from software_ref.chain.agreement import TOLERANCES, pulse_bounds
+from software_ref.chain.agreement import ERROR_LAG, TOLERANCES, pulse_bounds
 from software_ref.chain.reference import switch_of
 from spice.expressions import number
 from spice.memristors import STATE_BIAS
@@ -46,9 +46,14 @@ def bench_files(chain: Chain, reference: Trace) -> dict[str, str | bytes]:
         table = np.column_stack([column[rows, index] for column in columns]).astype(np.float64)
         files[f"expected_{index}.txt"] = waveform_table(reference.times[rows], table)
         sources.append(file_source(f"expected_{index}", want, f"expected_{index}.txt"))
-        saved += [stage.source, stage.change, stage.pulse, state, *want]
+        off = f"off_{index}"
+        sources += [
+            f"E{off} {off}_now 0 {stage.source} {want[0]} {number(1 / scale.gain)}",
+            f"X{off} {off}_now {off} hw_lag seconds={number(ERROR_LAG)}",
+        ]
+        saved += [off, stage.change, stage.pulse, state, *want[1:]]
         gaps = [
-            ("discriminant", f"abs(v({stage.source}) - v({want[0]})) / {number(scale.gain)}"),
+            ("discriminant", f"abs(v({off}))"),
             ("change", f"abs(v({stage.change}) - v({want[1]})) / {number(unit)}"),
             ("pulse", f"v({want[2]}) - v({stage.pulse})"),
             ("pulse", f"v({stage.pulse}) - v({want[3]})"),

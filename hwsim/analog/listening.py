@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy.signal import lfilter
 
 from gen.folders import check_folder
 from gen.spice.chain import CHAIN, CHAIN_PARTS, PROBE_SECONDS, Chain
@@ -13,6 +14,7 @@ from hwsim.analog.chain_run import check_length, run_chain
 from software_ref.arrays import Floats
 from software_ref.chain import Trace, reference_trace
 from software_ref.chain.agreement import (
+    ERROR_LAG,
     TOLERANCES,
     Difference,
     compare_events,
@@ -106,8 +108,10 @@ def _errors(chain: Chain, reference: Trace, circuit: Trace) -> dict[str, float]:
     detector = chain.design.detector
     bounds = pulse_bounds(reference.change, detector, chain.bank.rate)
     least, most = (sampled(bound.astype(np.float64)) for bound in bounds)
+    kept = np.exp(-PROBE_SECONDS / ERROR_LAG)
+    off = circuit.discriminant - sampled(reference.discriminant)
     gaps = {
-        "discriminant": circuit.discriminant - sampled(reference.discriminant),
+        "discriminant": lfilter([1 - kept], [1, -kept], off, axis=0),
         "change": circuit.change - sampled(reference.change),
         "pulse": circuit.pulses - np.clip(circuit.pulses, least, most),
         # On the pulses that it got, so that an event's fault is not taken for the switch's.

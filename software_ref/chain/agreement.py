@@ -15,7 +15,9 @@ from software_ref.chain.trace import Event, events_of
 ON_TIME = 0.005  # seconds
 GRAZE = 0.02  # log units, by which a trigger's levels are moved to find the events that graze them
 # How far a circuit may stray: in log units, in volts outside `pulse_bounds`, and in the share on.
-TOLERANCES = {"discriminant": 0.3, "change": 0.1, "pulse": 0.5, "switch": 0.1}
+TOLERANCES = {"discriminant": 0.15, "change": 0.1, "pulse": 0.5, "switch": 0.1}
+# The discriminant's error is judged through this lag: gates trail a sudden sound for an instant.
+ERROR_LAG = 0.002  # seconds
 _SAME_EVENT = 0.025  # seconds
 
 

@@ -9,8 +9,13 @@ from software_ref.chain.detector import Detector
 from software_ref.chain.trace import Trace
 from software_ref.errors import InputError
 from software_ref.front_end import Cochlea
+from software_ref.front_end.cochlea import FITTED
+from software_ref.front_end.framed import check_sound
 from software_ref.model_file import QuantileModel
 from software_ref.network import Decision
+
+_BAND_TAPS = 255
+_FADE_SECONDS = 0.002
 
 
 def cochlea_of(model: QuantileModel) -> Cochlea:
@@ -46,9 +51,26 @@ def resting_discriminants(model: QuantileModel) -> Floats:
     return rest
 
 
+def as_played(sound: Floats, rate: int) -> Floats:
+    """What reference and circuit both hear: the band that the bank is fitted for, faded in and out.
+
+    Samples do not settle what lies between them at half the rate, nor at an abrupt end.
+    """
+    lags = np.arange(_BAND_TAPS) - _BAND_TAPS // 2
+    taps = 2 * FITTED * np.sinc(2 * FITTED * lags) * np.kaiser(_BAND_TAPS, 9)
+    band = np.convolve(sound, taps)[_BAND_TAPS // 2 :][: len(sound)]
+    from_an_end = np.minimum(np.arange(len(sound)), np.arange(len(sound))[::-1])
+    fade = np.sin(np.pi / 2 * np.minimum(from_an_end / (_FADE_SECONDS * rate), 1)) ** 2
+    played: Floats = band * fade
+    return played
+
+
 def running_discriminants(model: QuantileModel, sound: Floats) -> Floats:
     """(samples × decisions), at the instant of each sample of `sound`."""
     bank = cochlea_of(model)
+    if not len(sound):
+        raise InputError("the sound has no samples")
+    sound = as_played(check_sound(sound), bank.rate)
     first = bank.delay + 1 - bank.window_length
     batches = bank.stream([sound, np.zeros(bank.delay)], range(first, first + len(sound)))
     return np.concatenate([discriminants(model, levels) for levels in batches])

@@ -15,7 +15,7 @@ from software_ref.front_end.framed import DEFAULT_RATE, Framed, check_rate
 
 MAX_CHANNELS = 256
 _TOP = 0.375  # of the rate: the highest centre
-_FITTED = 0.46  # of the rate: up to here the sampled filters follow the analog ones
+FITTED = 0.46  # of the rate: up to here the sampled filters follow the analog ones
 _TAPS, _EQUALISER_DELAY = 24, 10
 _PIECE = 2**13  # samples filtered at once
 
@@ -121,7 +121,7 @@ def _sampled_filters(bank: Cochlea) -> tuple[Floats, Floats]:
     """
     share = np.linspace(0, 0.5, 257)[1:]  # of the rate
     back = np.exp(-2j * np.pi * share)
-    weights = np.where(share <= _FITTED, 1, 0.01)
+    weights = np.where(share <= FITTED, 1, 0.01)
     basis = weights[:, None] * back[:, None] ** np.arange(_TAPS)[::-1]
     taps, feedback = np.empty((_TAPS, bank.bins)), np.empty((2, bank.bins))
     for column in range(bank.bins):

@@ -30,6 +30,16 @@ def check_rate(rate: int) -> None:
         raise InputError(f"a front end's rate must be {MIN_RATE} to {MAX_RATE} Hz, got {rate}")
 
 
+def check_sound(samples: ArrayLike) -> Floats:
+    sound = np.asarray(samples)
+    if sound.ndim != 1 or sound.dtype.kind != "f":
+        raise InputError(
+            f"expected one channel of floats within ±1, got {sound.dtype} of shape "
+            f"{sound.shape}; average the channels, and divide int16 samples by 32768"
+        )
+    return sound
+
+
 @cache
 def taper(window: str, length: int) -> Floats:
     return np.hamming(length) if window == "hamming" else np.ones(length)
@@ -92,12 +102,7 @@ class Framed(Spectrum, frozen=True):
 
     def features(self, samples: ArrayLike) -> Floats:
         """The whole frames of one channel at this front end's rate, with full scale at ±1."""
-        sound = np.asarray(samples)
-        if sound.ndim != 1 or sound.dtype.kind != "f":
-            raise InputError(
-                f"expected one channel of floats within ±1, got {sound.dtype} of shape "
-                f"{sound.shape}; average the channels, and divide int16 samples by 32768"
-            )
+        sound = check_sound(samples)
         batches = self.stream([sound], self.frame_starts(len(sound)))
         return np.concatenate([np.empty((0, self.bins)), *batches])
 

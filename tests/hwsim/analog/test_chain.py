@@ -23,7 +23,7 @@ from software_ref.front_end import Cochlea
 from software_ref.model_file import save_model
 from software_ref.quantile import Quantile, QuantilePair
 
-CODING = Coding.spanning(1, 21)
+CODING = Coding.spanning(1.0, 21.0)
 PAIR = QuantilePair(Quantile.max(12, 13), Quantile.min(7, 8), 0.0, ("lo", "hi"), Cochlea(), CODING)
 FAULTS = {  # the first signal to show it → deck, pattern, replacement
     "discriminant: mistuned": ("chain.cir", r"(Xbin_13_first .*hertz=)1000", r"\g<1>1100"),
