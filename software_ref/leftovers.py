@@ -2,6 +2,7 @@
 
 import errno
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -42,20 +43,24 @@ def afterwards(script: str, *paths: Path, holding: Sequence[int] = ()) -> Iterat
 
 
 @contextmanager
-def temporary_folder(parent: Path | None, prefix: str) -> Iterator[Path]:
+def temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
     """A folder that does not outlive this process."""
-    with tempfile.TemporaryDirectory(prefix=prefix, dir=parent, ignore_cleanup_errors=True) as name:
-        folder = Path(name).absolute()
-        # A program that is being killed at the same moment may yet add a file.
-        with afterwards('rm -rf "$1" || { sleep 1; rm -rf "$1"; }', folder):
+    # It is named first and made last, so that it is never without its shell.
+    folder = parent.absolute() / f"{prefix}{secrets.token_hex(6)}"
+    # A program that is being killed at the same moment may yet add a file.
+    with afterwards('[ ! -e "$1" ] || rm -rf "$1" || { sleep 1; rm -rf "$1"; }', folder):
+        folder.mkdir(0o700)
+        try:
             yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A temporary folder for programs to work in. If its disk fills, that is the error raised."""
     try:
-        with temporary_folder(None, "hwsim-") as folder:
+        with temporary_folder(Path(tempfile.gettempdir()), "hwsim-") as folder:
             try:
                 yield folder
             finally:

@@ -56,9 +56,13 @@ def stem_for_outputs(path: str | Path) -> str:
     """What the outputs made from a model file are called, apart from any other file's."""
     name = Path(path).name
     stem = re.sub(r"(?i)\.json\Z", "", name)
-    if stem.strip(".") and _cut(stem) == stem and not stem.endswith(_FOLDER_ENDINGS):
-        return stem if stem != name or "." not in name else _marked(Path(name).stem, name)
-    return _marked(stem.strip(".") or "model", name)
+    # Icarus cannot compile in a folder whose name has a line break or a quote.
+    safe = _cut("".join(char if char.isprintable() and char not in '"\\' else "_" for char in stem))
+    # A file with another suffix may lie in build/ itself, where its folder would go.
+    clear = stem.strip(".") and (stem != name or "." not in name)
+    if safe == stem and clear and not stem.endswith(_FOLDER_ENDINGS):
+        return stem
+    return _marked(safe.strip(".") or "model", name)
 
 
 def shell_line(*words: object) -> str:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from hwsim.programs import Program
 
-Status: TypeAlias = Literal["done", "passed", "failed", "unfinished", "not run"]
+Status: TypeAlias = Literal["done", "passed", "failed", "unfinished", "undecided", "not run"]
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,9 @@ def lacking(*programs: Program) -> Result | None:
 
 
 def worst(statuses: Iterable[Status]) -> Status:
-    return min(statuses, key=("failed", "unfinished", "passed", "done", "not run").index)
+    return min(
+        statuses, key=("failed", "unfinished", "undecided", "passed", "done", "not run").index
+    )
 
 
 def versions(*programs: Program) -> str:

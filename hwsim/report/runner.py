@@ -10,9 +10,8 @@ from typing import Any
 from hwsim.report.content import Listing, Result, not_run
 from hwsim.report.figures import page_style
 from hwsim.report.sections import SECTIONS
-from hwsim.report.subject import PLACEHOLDERS, Subject
+from hwsim.report.subject import PLACEHOLDERS, Data, Subject
 from hwsim.report.templating import markup
-from software_ref.data import Spectra
 from software_ref.data.spectra import Split
 from software_ref.errors import InputError
 from software_ref.model_file import Model, model_json
@@ -67,7 +66,7 @@ class Report:
 
 def make_report(
     model: Model | str | Path,
-    data: Spectra | str | Path,
+    data: Data | str | Path,
     *,
     split: Split = "test",
     skip: Collection[str] = (),
@@ -91,7 +90,7 @@ def make_report(
 
 def write_report(
     model: Model | str | Path,
-    data: Spectra | str | Path,
+    data: Data | str | Path,
     output: str | Path,
     *,
     split: Split = "test",

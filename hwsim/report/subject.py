@@ -3,21 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from software_ref.catalogue import default_name, load_model, model_name
-from software_ref.data import Spectra, load_data_for
+from software_ref.data import Spectra, load_data_for, load_utterances
 from software_ref.data.spectra import Split
+from software_ref.data.utterances import Utterances
 from software_ref.errors import InputError
-from software_ref.model_file import Model
+from software_ref.model_file import Model, QuantileModel
 from software_ref.names import shell_line
 
 PLACEHOLDERS = "MODEL", "DATA"  # in the commands for a model or data that Python holds in memory
+
+Data: TypeAlias = Spectra | Utterances  # frames for a pair or a network, recordings for the rest
 
 
 @dataclass(frozen=True)
 class Subject:
     model: Model
-    data: Spectra
+    data: Data
     name: str
     model_word: str  # as an argument of a command
     data_word: str
@@ -27,7 +31,7 @@ class Subject:
     def of(
         cls,
         model: Model | str | Path,
-        data: Spectra | str | Path,
+        data: Data | str | Path,
         split: Split = "test",
         progress: Callable[[float], None] = lambda done: None,
     ) -> "Subject":
@@ -38,13 +42,15 @@ class Subject:
         else:
             name = default_name(model.classes)
         if isinstance(data, str | Path):
-            data_word, data = _argument(data), load_data_for(model, data, progress=progress)
-        model.front_end.check_source(data.front_end)
-        if not data.chosen(split, model.classes).any():
-            raise InputError(
-                f"the {split} split has no rows of {', '.join(model.classes)}; try --split all"
-            )
+            data_word, data = _argument(data), _load(model, data, progress)
+        _check_fit(model, data, split)
         return cls(model, data, name, model_word, data_word, split)
+
+    @property
+    def spectra(self) -> Spectra:
+        """The data of a pair or a network."""
+        assert isinstance(self.data, Spectra)
+        return self.data
 
     def on_model(self, verb: str, *options: object) -> str:
         return shell_line("hwsim", verb, self.model_word, *options)
@@ -58,6 +64,27 @@ class Subject:
 
     def section_alone(self, key: str) -> str:
         return self.on_split("report", "--only", key, "-o", f"build/{key}.html")
+
+
+def _load(model: Model, source: str | Path, progress: Callable[[float], None]) -> Data:
+    if isinstance(model, QuantileModel):
+        return load_data_for(model, source, progress=progress)
+    seed = model.training.split_seed if model.training else 0
+    return load_utterances(source, seed=seed, progress=progress)
+
+
+def _check_fit(model: Model, data: Data, split: Split) -> None:
+    if isinstance(data, Spectra) != isinstance(model, QuantileModel):
+        raise InputError(
+            "a pair or a network takes Spectra, and any other model Utterances; "
+            "give the data by name, and hwsim loads the right one"
+        )
+    if isinstance(data, Spectra):
+        model.front_end.check_source(data.front_end)
+        if not data.chosen(split, model.classes).any():
+            raise InputError(
+                f"the {split} split has no rows of {', '.join(model.classes)}; try --split all"
+            )
 
 
 def _argument(source: str | Path) -> str:

@@ -25,7 +25,7 @@ def in_bash(line, folder):
     environment = os.environ | {"PATH": path}
     ended = subprocess.run(["bash", "-c", line], cwd=folder, env=environment, capture_output=True)
     assert ended.returncode == 0, (line, ended.stderr)
-    return json.loads(ended.stdout)
+    return ended.stdout
 
 
 def test_a_trained_model_is_reported_and_its_pages_commands_give_its_numbers(command, tmp_path):
@@ -45,7 +45,7 @@ def test_a_trained_model_is_reported_and_its_pages_commands_give_its_numbers(com
         shown = re.findall(r"<code>(.*?)</code>", part.partition("listing commands")[2])
         assert len(shown) == len(section["repeats"]) > 0
         for line, repeat in zip(shown, section["repeats"], strict=True):
-            again = in_bash(f"{html.unescape(line)} --json", tmp_path)
+            again = json.loads(in_bash(f"{html.unescape(line)} --json", tmp_path))
             assert repeat["facts"].items() <= again.items()
             if "sections" in again:
                 assert again["sections"][key] == section

@@ -92,7 +92,7 @@ def sides(network: Network, index: int) -> tuple[list[str], list[str]]:
 
 
 def _frames_by_class(subject: Subject) -> dict[str, Floats]:
-    data, classes = subject.data, subject.model.classes
+    data, classes = subject.spectra, subject.model.classes
     rows = np.flatnonzero(data.chosen(subject.split, classes))
     truth = class_indices(data.labels[rows], data.resolve_classes(classes))
     own = {name: rows[truth == index] for index, name in enumerate(classes)}

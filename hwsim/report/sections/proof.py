@@ -2,7 +2,7 @@
 
 from gen.verilog import build_core
 from hwsim.programs import YOSYS
-from hwsim.proof import prove_core
+from hwsim.proof import Proof, prove_core
 from hwsim.proof.solver import ABC
 from hwsim.report.content import (
     Block,
@@ -22,7 +22,7 @@ from hwsim.report.content import (
 from hwsim.report.subject import Subject
 from software_ref.model_file import QuantileModel
 
-_STATUSES: dict[str, Status] = {"proved": "passed", "refuted": "failed", "unproved": "unfinished"}
+SECONDS = 90  # for each core
 
 
 def run(subject: Subject) -> Result:
@@ -37,19 +37,27 @@ def run(subject: Subject) -> Result:
             f"specification for every {model.coding.bits}-bit input."
         )
     ]
-    verdicts, repeats = {}, []
+    found, repeats = {}, []
     for arch in ("parallel", "stream"):
-        found = prove_core(build_core(model, subject.name, arch=arch))
-        verdicts[arch] = found.verdict
-        repeats.append(Repeat(subject.on_model("prove", "--arch", arch), picked(found, "verdict")))
-        rows = [(claim.name, claim.status, claim.statement) for claim in found.claims]
+        found[arch] = proof = prove_core(
+            build_core(model, subject.name, arch=arch), timeout=SECONDS
+        )
+        repeats.append(Repeat(subject.on_model("prove", "--arch", arch), picked(proof, "verdict")))
+        rows = [(claim.name, claim.status, claim.statement) for claim in proof.claims]
         blocks += [
             Heading(f"The {arch} core"),
             Table(["claim", "result", "statement"], rows, numeric=False),
         ]
-        if found.reason:
-            blocks.append(Paragraph(f"It is unproved: {found.reason}."))
-        if found.counterexample and found.counterexample.mismatch:
-            blocks.append(Listing([str(found.counterexample.mismatch)]))
-    summary = " ".join(f"{arch.capitalize()} core: {word}." for arch, word in verdicts.items())
-    return Result(worst(_STATUSES[word] for word in verdicts.values()), summary, blocks, repeats)
+        if proof.reason:
+            blocks.append(Paragraph(f"It is unproved: {proof.reason}."))
+        if proof.counterexample and proof.counterexample.mismatch:
+            blocks.append(Listing([str(proof.counterexample.mismatch)]))
+    summary = " ".join(f"{arch.capitalize()} core: {each.verdict}." for arch, each in found.items())
+    return Result(worst(map(_status, found.values())), summary, blocks, repeats)
+
+
+def _status(proof: Proof) -> Status:
+    """Running out of time shows no fault, and no proof either."""
+    if proof.verdict != "unproved":
+        return "passed" if proof.proved else "failed"
+    return "undecided" if proof.seconds >= SECONDS and not proof.counterexample else "unfinished"

@@ -21,9 +21,10 @@ _LEAST_SPAN = 0.05  # of an accuracy axis, so that a flat curve looks flat
 
 
 def run(subject: Subject) -> Result:
-    model, data = subject.model, subject.data
+    model = subject.model
     if not isinstance(model, QuantileModel):
         return not_run("This kind of model fixes its own scales and widths.")
+    data = subject.spectra
     rows = data.subset(subject.split, model.classes)
     values, truth = rows.values, class_indices(rows.labels, data.resolve_classes(model.classes))
     by_gain = {decibels: _accuracy(model, values, truth, decibels) for decibels in DECIBELS}
@@ -66,7 +67,7 @@ def run(subject: Subject) -> Result:
 
 
 def _accuracy(model: QuantileModel, values: Floats, truth: Integers, decibels: int = 0) -> float:
-    louder = values + decibels * _LOG_UNITS_A_DECIBEL * model.front_end.gain_response
+    louder = model.front_end.louder(values, decibels * _LOG_UNITS_A_DECIBEL) if decibels else values
     return 1 - int(np.sum(model.integer_class(model.coding.encode(louder)) != truth)) / len(truth)
 
 

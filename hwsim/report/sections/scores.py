@@ -1,5 +1,7 @@
 """Accuracy beside the majority baseline, the confusion matrix, and each class's scores."""
 
+from collections.abc import Sequence
+
 from hwsim.report.content import (
     Block,
     Heading,
@@ -12,26 +14,28 @@ from hwsim.report.content import (
 from hwsim.report.figures import picture
 from hwsim.report.subject import Subject
 from software_ref.confusion_plot import plot_confusion
-from software_ref.evaluation import evaluate
+from software_ref.evaluation import evaluate, other_data_notes
 from software_ref.scores import Scores
 
 _SPLITS = {"test": "test ", "train": "training ", "all": ""}
 
 
 def run(subject: Subject) -> Result:
-    found = evaluate(subject.model, subject.data, subject.split)
+    found = evaluate(subject.model, subject.spectra, subject.split)
     hardware = ("accuracy in hardware's integers", percent(found.integer_accuracy))
-    return scores_result(subject, found, hardware)
+    notes = () if subject.split == "all" else other_data_notes(subject.model, subject.spectra)
+    return scores_result(subject, found, hardware, notes=notes)
 
 
-def scores_result(subject: Subject, found: Scores, *more: tuple[str, str]) -> Result:
+def scores_result(
+    subject: Subject, found: Scores, *more: tuple[str, str], notes: Sequence[str] = ()
+) -> Result:
     """For any kind of model. `more` are further rows for the table of frames."""
     split = _SPLITS[subject.split]
     blocks: list[Block] = []
     if subject.split != "test":
         blocks.append(Paragraph("These scores include training rows, which flatter a model."))
-    elif (seed := subject.data.split_seed) is not None:
-        blocks.append(Paragraph(f"The data states no split, so one was drawn with seed {seed}."))
+    blocks += map(Paragraph, [*subject.data.notes, *notes])
     summary = _headline(found, f"{split}frames")
     if found.clips:
         blocks += [Heading("Clips"), *_blocks(found.clips, "clips"), Heading("Frames")]
@@ -67,6 +71,6 @@ def _blocks(found: Scores, unit: str, *more: tuple[str, str]) -> list[Block]:
     matrix = plot_confusion(found.classes, found.confusion, viewer_has_fonts=True)
     return [
         Table([], rows),
-        picture(matrix, f"Confusion of {unit}. A cell's shade is its share of its row."),
+        picture(matrix, f"Confusion of {unit}. A stronger blue holds more of its row."),
         Table(["class", unit, "recall", "precision"], by_class),
     ]

@@ -1,6 +1,6 @@
 """Cells, clock rate and fit on an iCE40."""
 
-from gen.verilog import build_core
+from gen.verilog import core_for
 from hwsim.digital.synthesis import DEVICES, Synthesis, synthesise
 from hwsim.programs import NEXTPNR, YOSYS
 from hwsim.report.content import (
@@ -24,7 +24,7 @@ def run(subject: Subject) -> Result:
         return missing
     found, notes = dict[str, Synthesis](), list[Block]()
     for arch in ("stream", "parallel"):
-        core = build_core(subject.model, subject.name, arch=arch)
+        core = core_for(subject.model, subject.name, arch=arch)
         pins, bonded = sum(core.manifest["ports"].values()), DEVICES[DEVICE].pins
         if arch == "parallel" and pins > bonded:
             why = f"its ports need {pins:,} pins, and the part has {bonded}"

@@ -2,7 +2,7 @@
 
 from gen.verilog import build_core
 from hwsim.digital.verification import Verification, verify_rtl
-from hwsim.programs import IVERILOG, VVP
+from hwsim.programs import IVERILOG, VERILATOR, VVP
 from hwsim.report.content import (
     Block,
     Listing,
@@ -29,16 +29,16 @@ def run(subject: Subject) -> Result:
     outcomes, repeats, notes = {}, [], list[Block]()
     for arch, most in MOST_FRAMES.items():
         core = build_core(subject.model, subject.name, arch=arch)
-        affordable = len(subject.data) <= most
-        outcomes[arch] = outcome = verify_rtl(core, subject.data if affordable else None)
+        affordable = len(subject.spectra) <= most
+        outcomes[arch] = outcome = verify_rtl(core, subject.spectra if affordable else None)
         command = subject.on_data if affordable else subject.on_model
         facts = picked(outcome, "passed", "frames", "corners", "mismatches")
         repeats.append(Repeat(command("verify", "--arch", arch), facts))
         if not affordable:
             notes += [
                 Paragraph(
-                    f"The data's {len(subject.data):,} frames would take long on the {arch} core, "
-                    "so it was given generated ones. This runs them all:"
+                    f"The data's {len(subject.spectra):,} frames would take long on the {arch} "
+                    "core, so it was given generated ones. This runs them all:"
                 ),
                 Listing([subject.on_data("verify", "--arch", arch)]),
             ]
@@ -54,8 +54,10 @@ def run(subject: Subject) -> Result:
         )
         for arch, outcome in outcomes.items()
     ]
+    used = {outcome.simulator for outcome in outcomes.values()}
+    simulators = [IVERILOG, *[VERILATOR] * ("verilator" in used)]
     how = Paragraph(
-        f"The emitted Verilog runs under cocotb on {versions(IVERILOG)}, and must equal the "
+        f"The emitted Verilog runs on {versions(*simulators)}, and must equal the "
         "integer reference bit for bit. Frames of every class and split are used; corners are "
         "ties and extreme codes."
     )

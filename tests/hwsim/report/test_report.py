@@ -11,7 +11,7 @@ from gen.spice import Design, build_circuit
 from gen.verilog import core as verilog_core
 from hwsim.cli.commands.report import _SECTIONS as SECTIONS_IN_HELP
 from hwsim.report import make_report, write_report
-from hwsim.report.sections import SECTIONS, analog, synthesis, verification
+from hwsim.report.sections import SECTIONS, analog, proof, synthesis, verification
 from hwsim.report.sections.formulas import sides
 from hwsim.report.subject import Subject
 from software_ref.catalogue import load_model
@@ -112,6 +112,13 @@ def test_work_that_is_cut_short_says_so_and_its_command_matches(monkeypatch):
     ]
     assert "generated frames" in report.results["verification"].summary
     assert "first 3 of 6 test frames were run, which hold 2 of the 3 classes" in report.html()
+
+
+def test_a_proof_that_runs_out_of_time_is_neither_passed_nor_failed(monkeypatch):
+    monkeypatch.setattr(proof, "SECONDS", 1e-6)
+    report = make_report(MODEL, DATA, only="proof")
+    assert (report.results["proof"].status, report.passed) == ("undecided", True)
+    assert "the time limit" in report.html()
 
 
 def test_gain_is_in_decibels_of_power():
