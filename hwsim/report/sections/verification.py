@@ -1,6 +1,9 @@
-"""The emitted Verilog of both architectures, simulated against the reference."""
+"""The emitted Verilog, simulated against the reference."""
 
-from gen.verilog import build_core
+from typing import NamedTuple
+
+from gen.verilog import StagedCore, build_core, core_for
+from hwsim.digital.staged import StagedVerification, verify_staged
 from hwsim.digital.verification import Verification, verify_rtl
 from hwsim.programs import IVERILOG, VERILATOR, VVP
 from hwsim.report.content import (
@@ -18,60 +21,81 @@ from hwsim.report.content import (
     worst,
 )
 from hwsim.report.subject import Subject
+from software_ref.data.utterances import Utterances
+from software_ref.model_file import QuantileModel
 
-# About half a minute of Icarus for each core. Past it, generated frames stand in for the data.
+# About half a minute for each core. Past these, generated input stands in for the data.
 MOST_FRAMES = {"parallel": 60_000, "stream": 30_000}
+MOST_SECONDS_OF_SOUND = 20
+
+
+class Check(NamedTuple):
+    core: str
+    outcome: Verification | StagedVerification
+    generated_command: str
+    data_command: str
+
+    @property
+    def status(self) -> Status:
+        outcome = self.outcome
+        return "passed" if outcome.passed else "failed" if outcome.mismatches else "unfinished"
 
 
 def run(subject: Subject) -> Result:
     if missing := lacking(IVERILOG, VVP):
         return missing
-    outcomes, repeats, notes = {}, [], list[Block]()
-    for arch, most in MOST_FRAMES.items():
-        core = build_core(subject.model, subject.name, arch=arch)
-        affordable = len(subject.spectra) <= most
-        outcomes[arch] = outcome = verify_rtl(core, subject.spectra if affordable else None)
-        command = subject.on_data if affordable else subject.on_model
-        facts = picked(outcome, "passed", "frames", "corners", "mismatches")
-        repeats.append(Repeat(command("verify", "--arch", arch), facts))
-        if not affordable:
-            notes += [
-                Paragraph(
-                    f"The data's {len(subject.spectra):,} frames would take long on the {arch} "
-                    "core, so it was given generated ones. This runs them all:"
-                ),
-                Listing([subject.on_data("verify", "--arch", arch)]),
-            ]
-        if faults := [*filter(None, [outcome.failure]), *map(str, outcome.first_mismatches)]:
-            notes += [Paragraph(f"The {arch} core:"), Listing(faults)]
-    rows = [
-        (
-            arch,
-            _status(outcome),
-            f"{outcome.frames:,}{' generated' * outcome.generated}",
-            f"{outcome.corners:,}",
-            f"{outcome.mismatches:,}",
-        )
-        for arch, outcome in outcomes.items()
+    model = subject.model
+    if isinstance(model, QuantileModel):
+        checks = [_on_frames(subject, model, arch) for arch in MOST_FRAMES]
+    else:
+        checks = [_on_recordings(subject)]
+    simulators = [IVERILOG] * any(check.outcome.simulator == "icarus" for check in checks)
+    simulators += [VERILATOR] * any(check.outcome.simulator == "verilator" for check in checks)
+    blocks: list[Block] = [
+        Paragraph(
+            f"The emitted Verilog runs on {versions(*simulators)}, and must equal the integer "
+            "reference bit for bit, whatever a frame's class. Corners are ties and extreme inputs."
+        ),
+        Table(["core", "result", "frames", "corners", "mismatches"], list(map(_row, checks))),
     ]
-    used = {outcome.simulator for outcome in outcomes.values()}
-    simulators = [IVERILOG, *[VERILATOR] * ("verilator" in used)]
-    how = Paragraph(
-        f"The emitted Verilog runs on {versions(*simulators)}, and must equal the "
-        "integer reference bit for bit. Frames of every class and split are used; corners are "
-        "ties and extreme codes."
-    )
-    table = Table(["core", "result", "frames", "corners", "mismatches"], rows)
-    summary = " ".join(
-        f"{arch.capitalize()} core: {_in_words(outcome)}." for arch, outcome in outcomes.items()
-    )
-    return Result(worst(map(_status, outcomes.values())), summary, [how, table, *notes], repeats)
+    repeats = []
+    for core, outcome, generated_command, data_command in checks:
+        facts = picked(outcome, "passed", "frames", "corners", "mismatches")
+        repeats.append(Repeat(generated_command if outcome.generated else data_command, facts))
+        if outcome.generated:
+            why = f"The {core} core was not run on the data, which would take long. This does it:"
+            blocks += [Paragraph(why), Listing([data_command])]
+        if faults := [*filter(None, [outcome.failure]), *map(str, outcome.first_mismatches)]:
+            blocks += [Paragraph(f"The {core} core:"), Listing(faults)]
+    summary = " ".join(map(_sentence, checks))
+    return Result(worst(check.status for check in checks), summary, blocks, repeats)
 
 
-def _status(outcome: Verification) -> Status:
-    return "passed" if outcome.passed else "failed" if outcome.mismatches else "unfinished"
+def _on_frames(subject: Subject, model: QuantileModel, arch: str) -> Check:
+    data = subject.spectra if len(subject.spectra) <= MOST_FRAMES[arch] else None
+    outcome = verify_rtl(build_core(model, subject.name, arch=arch), data)
+    words = "verify", "--arch", arch
+    return Check(arch, outcome, subject.on_model(*words), subject.on_data(*words))
 
 
-def _in_words(outcome: Verification) -> str:
+def _on_recordings(subject: Subject) -> Check:
+    core = core_for(subject.model, subject.name)
+    assert isinstance(core, StagedCore) and isinstance(subject.data, Utterances)
+    recordings = [item.recording for item in subject.data.items if item.is_test]
+    short = 0 < sum(recording.seconds for recording in recordings) <= MOST_SECONDS_OF_SOUND
+    outcome = verify_staged(core, recordings if short else None)
+    on_data = subject.on_data("verify", "--split", "test" if recordings else "all")
+    return Check(core.arch, outcome, subject.on_model("verify"), on_data)
+
+
+def _row(check: Check) -> list[str]:
+    outcome = check.outcome
+    frames = f"{outcome.frames:,}{' generated' * outcome.generated}"
+    return [check.core, check.status, frames, f"{outcome.corners:,}", f"{outcome.mismatches:,}"]
+
+
+def _sentence(check: Check) -> str:
+    outcome = check.outcome
     frames = counted(outcome.frames, "generated frame" if outcome.generated else "frame")
-    return outcome.failure or f"{counted(outcome.mismatches, 'mismatch', 'es')} in {frames}"
+    found = outcome.failure or f"{counted(outcome.mismatches, 'mismatch', 'es')} in {frames}"
+    return f"{check.core.capitalize()} core: {found}."
