@@ -21,6 +21,7 @@ from hwsim.report.content import (
 )
 from hwsim.report.subject import Subject
 from software_ref.errors import InputError
+from software_ref.front_end import Cochlea
 from software_ref.model_file import QuantileModel
 
 BUDGET_SECONDS = 30  # by an estimate, not by the clock, so that the page is repeatable
@@ -60,6 +61,10 @@ def run(subject: Subject) -> Result:
         )
         held = f"{len(set(labels[: outcome.frames]))} of the {len(model.classes)} classes"
         blocks.append(Paragraph(f"{cut}, which hold {held}; leave out --frames to run them all."))
+    if isinstance(model.front_end, Cochlea):
+        why = "The cochlea was not run: the circuit was given the reference's levels."
+        blocks.append(Paragraph(f"{why} This plays a recording through the whole chain:"))
+        blocks.append(Listing([subject.on_model("listen", "AUDIO")]))
     faults = [
         *map(str, outcome.faults),
         *(f"X{name} never switched" for name in outcome.dead_memristors),

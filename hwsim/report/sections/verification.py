@@ -25,7 +25,7 @@ from software_ref.data.utterances import Utterances
 from software_ref.model_file import QuantileModel
 
 # About half a minute for each core. Past these, generated input stands in for the data.
-MOST_FRAMES = {"parallel": 60_000, "stream": 30_000}
+MOST_CODES = {"parallel": 16_000_000, "stream": 8_000_000}  # frames × bins
 MOST_SECONDS_OF_SOUND = 20
 
 
@@ -46,7 +46,7 @@ def run(subject: Subject) -> Result:
         return missing
     model = subject.model
     if isinstance(model, QuantileModel):
-        checks = [_on_frames(subject, model, arch) for arch in MOST_FRAMES]
+        checks = [_on_frames(subject, model, arch) for arch in MOST_CODES]
     else:
         checks = [_on_recordings(subject)]
     simulators = [IVERILOG] * any(check.outcome.simulator == "icarus" for check in checks)
@@ -72,7 +72,7 @@ def run(subject: Subject) -> Result:
 
 
 def _on_frames(subject: Subject, model: QuantileModel, arch: str) -> Check:
-    data = subject.spectra if len(subject.spectra) <= MOST_FRAMES[arch] else None
+    data = subject.spectra if subject.spectra.values.size <= MOST_CODES[arch] else None
     outcome = verify_rtl(build_core(model, subject.name, arch=arch), data)
     words = "verify", "--arch", arch
     return Check(arch, outcome, subject.on_model(*words), subject.on_data(*words))
@@ -80,7 +80,8 @@ def _on_frames(subject: Subject, model: QuantileModel, arch: str) -> Check:
 
 def _on_recordings(subject: Subject) -> Check:
     core = core_for(subject.model, subject.name)
-    assert isinstance(core, StagedCore) and isinstance(subject.data, Utterances)
+    assert isinstance(core, StagedCore)
+    assert isinstance(subject.data, Utterances)
     recordings = [item.recording for item in subject.data.items if item.is_test]
     short = 0 < sum(recording.seconds for recording in recordings) <= MOST_SECONDS_OF_SOUND
     outcome = verify_staged(core, recordings if short else None)

@@ -102,7 +102,7 @@ def test_a_program_that_dies_costs_its_section_and_gives_status_1(command, files
 
 
 def test_work_that_is_cut_short_says_so_and_its_command_matches(monkeypatch):
-    monkeypatch.setattr(verification, "MOST_FRAMES", {"parallel": 10})
+    monkeypatch.setattr(verification, "MOST_CODES", {"parallel": 10})
     monkeypatch.setattr(analog, "BUDGET_SECONDS", 0)
     monkeypatch.setattr(analog, "FEWEST_FRAMES", 3)
     report = make_report(MODEL, DATA, only=["verification", "analog"])
