@@ -24,7 +24,7 @@ import soundfile
 
 # Each command, and when it is stopped: during a program, while it writes, or after some CPU time.
 COMMANDS = {
-    "train": ("hwsim train esl --classes dcl,iy --max-len 10 --jobs 1 -o OUT/model.json", 2.0),
+    "train": ("hwsim train esl --classes aa,ao --max-len 16 --jobs 1 -o OUT/model.json", 1.5),
     "features": ("hwsim features noise.wav --hop 64 -o OUT/spectra.csv", "writing"),
     "predict": ("hwsim predict dcl-iy noise.wav --hop 8 --format frames -o OUT/a.csv", "writing"),
     "gen.verilog": ("gen.verilog --classifier phonemes5 -o OUT", "writing"),
@@ -34,7 +34,7 @@ COMMANDS = {
     "prove": ("hwsim prove aa-ao --arch stream", "yosys-abc"),
     "synth": ("hwsim synth aa-ao", "yosys"),
     "sweep": ("hwsim sweep dcl-iy --spread 0.1 --chips 4 --checks 1 -o OUT", "ngspice_worker.py"),
-    "reproduce": ("hwsim reproduce quantile --max-len 3 --jobs 1 -o OUT", 2.0),
+    "reproduce": ("hwsim reproduce quantile --max-len 3 --jobs 1 -o OUT", 1.5),
     "report": ("hwsim report dcl-iy esl --only netlist,synthesis -o OUT/page.html", "yosys"),
 }
 SIGNALS = {"Ctrl-C": signal.SIGINT} | {

@@ -52,6 +52,12 @@ class Subject:
         assert isinstance(self.data, Spectra)
         return self.data
 
+    @property
+    def recordings(self) -> Utterances:
+        """The data of any other model."""
+        assert isinstance(self.data, Utterances)
+        return self.data
+
     def on_model(self, verb: str, *options: object) -> str:
         return shell_line("hwsim", verb, self.model_word, *options)
 

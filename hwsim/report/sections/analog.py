@@ -24,7 +24,7 @@ from software_ref.errors import InputError
 from software_ref.front_end import Cochlea
 from software_ref.model_file import QuantileModel
 
-BUDGET_SECONDS = 30  # by an estimate, not by the clock, so that the page is repeatable
+BUDGET_SECONDS = 15  # by an estimate, not by the clock, so that the page is repeatable
 FEWEST_FRAMES = 100  # with fewer, a single flip would be under the least agreement
 _FAULTS_SHOWN = 10
 

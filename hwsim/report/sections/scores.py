@@ -1,7 +1,5 @@
 """Accuracy beside the majority baseline, the confusion matrix, and each class's scores."""
 
-from collections.abc import Sequence
-
 from hwsim.report.content import (
     Block,
     Heading,
@@ -13,29 +11,33 @@ from hwsim.report.content import (
 )
 from hwsim.report.figures import picture
 from hwsim.report.subject import Subject
+from software_ref.conceptor.scoring import SequenceEvaluation, evaluate_recordings
 from software_ref.confusion_plot import plot_confusion
-from software_ref.evaluation import evaluate, other_data_notes
+from software_ref.evaluation import Evaluation, evaluate, other_data_notes
+from software_ref.model_file import QuantileModel
 from software_ref.scores import Scores
 
 _SPLITS = {"test": "test ", "train": "training ", "all": ""}
 
 
 def run(subject: Subject) -> Result:
-    found = evaluate(subject.model, subject.spectra, subject.split)
-    hardware = ("accuracy in hardware's integers", percent(found.integer_accuracy))
-    notes = () if subject.split == "all" else other_data_notes(subject.model, subject.spectra)
-    return scores_result(subject, found, hardware, notes=notes)
-
-
-def scores_result(
-    subject: Subject, found: Scores, *more: tuple[str, str], notes: Sequence[str] = ()
-) -> Result:
-    """For any kind of model. `more` are further rows for the table of frames."""
-    split = _SPLITS[subject.split]
-    blocks: list[Block] = []
+    model, notes, split = subject.model, subject.data.notes, _SPLITS[subject.split]
+    found: Evaluation
+    if isinstance(model, QuantileModel):
+        found = evaluate(model, subject.spectra, subject.split)
+        notes += () if subject.split == "all" else other_data_notes(model, subject.spectra)
+    else:
+        found = evaluate_recordings(model, subject.recordings, subject.split)
     if subject.split != "test":
-        blocks.append(Paragraph("These scores include training rows, which flatter a model."))
-    blocks += map(Paragraph, [*subject.data.notes, *notes])
+        notes += ("These scores include training rows, which flatter a model.",)
+    more = [
+        ("accuracy in hardware's integers", percent(found.integer_accuracy)),
+        ("the same under ±12 dB of gain", percent(found.accuracy_under_gain)),
+    ]
+    if isinstance(found, SequenceEvaluation) and found.accuracy_39_phones is not None:
+        more.append(("accuracy on the usual 39 phones", percent(found.accuracy_39_phones)))
+
+    blocks: list[Block] = [Paragraph(note) for note in notes]
     summary = _headline(found, f"{split}frames")
     if found.clips:
         blocks += [Heading("Clips"), *_blocks(found.clips, "clips"), Heading("Frames")]
