@@ -11,14 +11,17 @@ from gen.spice import Design, build_circuit
 from gen.verilog import core as verilog_core
 from hwsim.cli.commands.report import _SECTIONS as SECTIONS_IN_HELP
 from hwsim.report import make_report, write_report
-from hwsim.report.sections import SECTIONS, analog, proof, synthesis, verification
+from hwsim.report.sections import analog, proof, synthesis, verification
 from hwsim.report.sections.formulas import sides
-from hwsim.report.subject import Subject
 from software_ref.catalogue import load_model
+from software_ref.conceptor.scoring import evaluate_recordings
+from software_ref.conceptor.training import Settings, train_conceptor
+from software_ref.data import load_utterances
 from software_ref.errors import InputError
 from software_ref.model_file import save_model
 from software_ref.network import ArgMax, Branch, Votes
 from tests.awkward_names import network_of, spectra_of, write_table
+from tests.conceptor_data import write_timed
 
 NAMES = ["a", "b", "c"]
 MODEL, DATA = network_of(NAMES), spectra_of(NAMES)
@@ -152,10 +155,17 @@ def test_a_decision_is_drawn_over_the_classes_that_it_parts():
         assert make_report(model, DATA, only="formulas,netlist").passed
 
 
-def test_another_kind_of_model_is_told_what_it_lacks():
-    subject = Subject(object(), DATA, "other", "MODEL", "DATA")
+def test_a_conceptor_model_is_scored_and_told_what_it_lacks(tmp_path):
+    folder = write_timed(tmp_path)
+    model = train_conceptor(load_utterances(folder), settings=Settings(neurons=4))
+    results = make_report(model, folder, skip="verification,synthesis").results
+    scored = evaluate_recordings(model, load_utterances(folder))
+    assert results["scores"].repeats[0].facts == scored.facts()
     for key in ("formulas", "robustness", "netlist", "proof", "analog"):
-        assert SECTIONS[key].run(subject).status == "not run"
+        assert results[key].status == "not run"
+        assert "on request" not in results[key].summary
+    with pytest.raises(InputError, match="any other model Utterances"):
+        make_report(model, DATA)
 
 
 @pytest.mark.parametrize(
