@@ -15,7 +15,7 @@ from software_ref.front_end.framed import DEFAULT_RATE, Framed, check_rate
 
 MAX_CHANNELS = 256
 _TOP = 0.375  # of the rate: the highest centre
-_FITTED = 0.46  # of the rate: up to here the sampled filters follow the analog ones
+FITTED = 0.46  # of the rate: up to here the sampled filters follow the analog ones
 _TAPS, _EQUALISER_DELAY = 24, 10
 _PIECE = 2**13  # samples filtered at once
 
@@ -28,12 +28,12 @@ class Cochlea(Framed, frozen=True, tag="cochlea"):
 
     bins: int = 23
     window: Literal["none"] = "none"
-    window_length: int = 320
+    window_length: int = 192
     hop: int = 160
     lowest_hertz: float = 125.0
     bins_per_octave: int = 4
     quality: float = 4.0  # of each resonator
-    envelope_seconds: float = 0.005  # each lag's time constant
+    envelope_seconds: float = 0.003  # each lag's time constant
     floor: float = 100.0  # a power, in squared steps of `full_scale`: 67 dB under a full-scale tone
 
     column_prefix: ClassVar[str] = "cochlea"
@@ -71,6 +71,12 @@ class Cochlea(Framed, frozen=True, tag="cochlea"):
 
     def highest_hertz(self, bin_number: int) -> float:
         return min(self.hertz(bin_number) * (1 + 1 / self.quality), self.rate / 2)
+
+    def louder(self, spectra: Floats, gain: float | Floats) -> Floats:
+        """The floor stays where it is."""
+        power = np.maximum(np.exp(spectra) - self.floor, 0)
+        levels: Floats = np.log(power * np.exp(gain) + self.floor)
+        return levels
 
     def response(self, bin_number: int, hertz: Floats) -> NDArray[np.complex128]:
         """The analog filter of one channel: 1 at its centre."""
@@ -115,7 +121,7 @@ def _sampled_filters(bank: Cochlea) -> tuple[Floats, Floats]:
     """
     share = np.linspace(0, 0.5, 257)[1:]  # of the rate
     back = np.exp(-2j * np.pi * share)
-    weights = np.where(share <= _FITTED, 1, 0.01)
+    weights = np.where(share <= FITTED, 1, 0.01)
     basis = weights[:, None] * back[:, None] ** np.arange(_TAPS)[::-1]
     taps, feedback = np.empty((_TAPS, bank.bins)), np.empty((2, bank.bins))
     for column in range(bank.bins):
