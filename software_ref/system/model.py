@@ -94,9 +94,14 @@ class SystemModel(Record, frozen=True, tag="system", tag_field="kind"):
 
     def __str__(self) -> str:
         gate = self.gate
-        return (
-            f"{self.conceptors}\n  gate: awake if {gate.discriminant.formula}, and for "
-            f"{gate.hangover} frames after; asleep, it answers {gate.resting_class!r}"
+        network = gate.discriminant.as_network()
+        return "\n".join(
+            [
+                str(self.conceptors),
+                f"  gate: awake for {network.classes[1]!r} and {gate.hangover} frames after it; "
+                f"asleep, it answers {gate.resting_class!r}",
+                *(f"    decision {index}: {rule}" for index, rule in enumerate(network.rules)),
+            ]
         )
 
 
