@@ -17,7 +17,7 @@ from software_ref.conceptor.model import SNIPPET_FRAMES, SNIPPET_MIDDLE
 from software_ref.conceptor.recogniser import Layer
 from software_ref.conceptor.recogniser.pipeline import MID_CODE
 from software_ref.conceptor.tracks import UNLABELLED, snippet_labels
-from software_ref.conceptor.training import encoders, train_conceptor, trainer
+from software_ref.conceptor.training import Settings, encoders, train_conceptor, trainer
 from software_ref.conceptor.training.examples import Batch, Examples
 from software_ref.data import Spectra, load_utterances
 from software_ref.network import Branch, Network, Tree
@@ -81,7 +81,7 @@ def as_judges(model, judges, heard, said):
 
 
 def as_inputs(model, judges, data):
-    """The scores are further channels of the first layer, within the same budget of bytes."""
+    """The scores are further channels of the first layer. Their weights come on top of the budget."""
     judges = list(judges.values())[:EXTRA_INPUTS]
 
     def scores(codes):
@@ -102,6 +102,10 @@ def as_inputs(model, judges, data):
         offsets = np.concatenate([layer.offsets.values, -extra.mean(axis=0) * scale])
         return Layer.real(block_diag(layer.weights.values, np.diag(scale)), offsets)
 
+    encoder, dimensions = model.integer.encoder, model.integer.evidence.dimensions
+    rows = encoder.channels + encoder.neurons + dimensions * len(encoder.input_taps)
+    more = len(judges) * (model.front_end.bins + len(judges) + 2 + rows)
+    settings = Settings(kilobytes=(model.integer.integer_bytes + more + 1) / 1000)
     chosen = trainer.Augmentation(model.training.augmentation)
     with (
         mock.patch.object(encoders, "_whitening", whitening),
@@ -109,7 +113,8 @@ def as_inputs(model, judges, data):
         mock.patch.object(trainer, "_choose_augmentation", return_value=chosen),
         mock.patch.object(trainer, "ConceptorModel", lambda *fields: fields[3]),
     ):
-        wider = train_conceptor(data, model.classes, bits=8)
+        wider = train_conceptor(data, model.classes, settings, bits=8)
+    assert wider.evidence.dimensions == dimensions
     return lambda codes: ungated(wider, np.hstack([codes, scores(codes) + MID_CODE]))
 
 

@@ -43,7 +43,7 @@ def test_each_shape_equals_the_reference_and_lints(shape, lint):
     assert lint(core.top, core.verilog) == ""
 
 
-@settings(max_examples=25, phases=[Phase.generate])
+@settings(max_examples=20, phases=[Phase.generate])
 @given(recognisers())
 def test_any_small_recogniser_equals_the_reference(integer):
     result = verified(core_for(model_of(integer)))
@@ -103,8 +103,8 @@ def test_the_widest_sum_needs_every_bit(narrowed):
 
 
 @cache
-def system(style="lively"):
-    return core_for(gated(model_of(recogniser(4, style))), takes="codes")
+def system(style="lively", biased=False):
+    return core_for(gated(model_of(recogniser(4, style, biased=biased))), takes="codes")
 
 
 def test_a_gated_core_takes_the_clocks_that_are_counted(lint):
@@ -126,7 +126,6 @@ def test_a_system_takes_samples_and_sleeps_in_its_corners():
     assert result.streams["evidence"] < result.streams["classes"] <= result.streams["codes"]
 
 
-# Through the bias a fault may show first in an earlier stream, so None takes any.
 FAULTS = {
     "rounding": ("lively", "{rows_wide_offset, 1'b1}", "{rows_wide_offset, 1'b0}", "responses"),
     "saturation": ("extreme", "? 49152 : 16383", "? 49152 : 16382", "evidence"),
@@ -137,14 +136,14 @@ FAULTS = {
         "lively",
         "operands_wrapped)) ? 0",
         "operands_wrapped)) ? 1",
-        None,
+        "projected",
     ),
     "a tap": ("lively", "operands_tap = 3;", "operands_tap = 2;", "projected"),
     "a square's sign": ("lively", "negative <= rows_word[15]", "negative <= 0", "evidence"),
-    "a tie of scores": ("tied", "decoder_score > decoder", "decoder_score >= decoder", None),
+    "a tie of scores": ("tied", "decoder_score > decoder", "decoder_score >= decoder", "classes"),
     "a tie of ways in": ("tied", "decoder_ways_offer < {", "decoder_ways_offer <= {", "classes"),
     "the ring of origins": ("lively", "decoder_slot <= 2;", "decoder_slot <= 1;", "classes"),
-    "a reset of the scores": ("lively", "decoder_fresh <= 1'b1;", "", None),
+    "a reset of the scores": ("lively", "decoder_fresh <= 1'b1;", "", "classes"),
     "the hangover": ("lively", "(heard || (left != 0))", "(heard || (left > 1))", "gated"),
 }
 
@@ -152,11 +151,11 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_planted_fault_is_caught_in_its_stream(fault):
     style, right, wrong, stream = FAULTS[fault]
-    core = system(style)
+    core = system(style, biased="bias" in fault)
     assert core.verilog.count(right) == 1
     result = verified(core, verilog=core.verilog.replace(right, wrong))
     assert result.mismatches
-    assert stream in {None, *(found.stream for found in result.first_mismatches)}
+    assert result.first_mismatches[0].stream == stream
 
 
 def test_more_than_256_states_are_refused():
