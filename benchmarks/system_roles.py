@@ -81,7 +81,7 @@ def as_judges(model, judges, heard, said):
 
 
 def as_inputs(model, judges, data):
-    """The scores are further channels of the first layer. Their weights come on top of the budget."""
+    """The scores are further channels, whose weights come on top of the budget."""
     judges = list(judges.values())[:EXTRA_INPUTS]
 
     def scores(codes):

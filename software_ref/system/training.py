@@ -73,7 +73,7 @@ def train_system(
     return SystemModel(conceptors, fit_gate(conceptors, heard, resting, settings.seed))
 
 
-def _silent_class(names: Sequence[str], wanted: str | None) -> str:
+def _silent_class(names: list[str], wanted: str | None) -> str:
     if wanted is not None:
         return resolve_classes(names, [wanted])[0]
     found = [name for name in names if name.lower() in SILENCE]

@@ -9,7 +9,7 @@ from gen.verilog.staged.core import StagedCore, staged_core
 from gen.verilog.staged.stage import Stage
 from rtl.conceptor import core
 from software_ref.conceptor.model import ConceptorModel
-from software_ref.conceptor.recogniser import Recogniser, Run, Trace
+from software_ref.conceptor.recogniser import Recogniser, Run
 from software_ref.integer_front_end import Format, Frames
 
 
@@ -27,12 +27,11 @@ def conceptor_stage(recogniser: Recogniser, resting_class: int | None = None) ->
         codes = given.values[:, : layout.bins]
         awake = np.full(len(codes), True) if resting_class is None else given.values[:, -1] != 0
         classes = np.full((len(codes), 1), resting_class or 0)
+        tapped = {name: Frames(np.empty((0, tap.beats), np.int64)) for name, tap in taps.items()}
         if awake.any():
             trace = Run(recogniser).feed(codes[awake])
             classes[awake, 0] = trace.classes
-        else:
-            trace = Trace(*(np.empty((0, tap.beats), np.int64) for tap in taps.values()), classes)
-        tapped = {name: Frames(getattr(trace, name)) for name in taps}
+            tapped = {name: Frames(getattr(trace, name)) for name in taps}
         return tapped | {"classes": Frames(classes)}
 
     return Stage(

@@ -11,7 +11,7 @@ from rtl.conceptor.layout import (
     RESERVOIR,
     Layout,
 )
-from software_ref.arrays import Integers
+from software_ref.arrays import Flags, Integers
 from software_ref.conceptor.recogniser import Layer, Recogniser
 from software_ref.conceptor.recogniser.decoder import MAX_INTEGER_COST
 from software_ref.conceptor.recogniser.evidence import LINEAR_BITS, SQUARE_SHIFT
@@ -93,7 +93,7 @@ def _extremes(intervals: list[Integers]) -> tuple[int, int]:
     return int(ends.min()), int(ends.max())
 
 
-def _rows(layer: Layer, flags: Integers | int = 0) -> Integers:
+def _rows(layer: Layer, flags: Flags | bool = False) -> Integers:
     offsets = layer.offsets.values.astype(np.int64) % (1 << OFFSET_BITS)
     words = offsets + flags * (1 << OFFSET_BITS)
     return np.column_stack([layer.weights.values, words >> 8, words & 0xFF])
