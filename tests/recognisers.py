@@ -45,7 +45,7 @@ def recogniser(
     def layer(outputs, inputs, shift, tied=False):
         weight, offset = (1, 1) if tied else (128, 20)
         if style == "extreme":
-            shift = int(random.choice([0, 1, 7, 15]))
+            shift = int(random.choice([0, 1, shift, 2 * shift - 1])) if shift else 0
             offset = int(random.choice([128, 2**14]))
         weights = draw(-weight, min(weight, 127), (outputs, inputs))
         offsets = draw(-offset, offset - (not tied), outputs, "int16")
@@ -62,7 +62,7 @@ def recogniser(
     )
     evidence = Evidence(
         layer(dimensions, encoder.width, 8),
-        layer(states, dimensions, 7, tied),
+        layer(states, dimensions, 0 if style == "extreme" else 7, tied),
         layer(groups * rank, dimensions, 8, tied),
         StoredArray.of(random.choice([-1, 1], (groups, rank)), "int8"),
     )

@@ -128,7 +128,9 @@ def test_a_system_takes_samples_and_sleeps_in_its_corners():
 
 FAULTS = {
     "rounding": ("lively", "{rows_wide_offset, 1'b1}", "{rows_wide_offset, 1'b0}", "responses"),
-    "saturation": ("extreme", "? 49152 : 16383", "? 49152 : 16382", "evidence"),
+    "a centre's ceiling": ("extreme", "? 49152 : 16383", "? 49152 : 16382", "evidence"),
+    "a centre's floor": ("extreme", "? 49152 : 16383", "? 49153 : 16383", "evidence"),
+    "saturation": ("extreme", "? 65408 : 127", "? 65409 : 126", "responses"),
     "the reservoir's start": ("lively", "blank ? 0 :", "blank ? 99 :", "responses"),
     "tanh": ("lively", "{(!row_result[7]), row", "{row_result[7], row", "responses"),
     "the bias's class": ("lively", "owner_quotient <= best", "owner_quotient <= 0", "responses"),
