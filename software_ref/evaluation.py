@@ -10,7 +10,7 @@ from software_ref.arrays import Floats, Integers
 from software_ref.coding import GAIN_HEADROOM
 from software_ref.data.spectra import Spectra, Split, class_indices, listed
 from software_ref.errors import InputError
-from software_ref.model_file import QuantileModel
+from software_ref.model_file import Model, QuantileModel
 from software_ref.scores import Scores, score
 
 GAIN_DRAWS = 20
@@ -67,9 +67,13 @@ def accuracy_under_gain(
 
 
 def other_data_notes(model: QuantileModel, data: Spectra) -> tuple[str, ...]:
-    """A drawn split is the one of training only while the data stays as it was."""
     frames = int(data.chosen("train", data.resolve_classes(model.classes)).sum())
-    if data.split_seed is None or model.training is None or model.training.frames == frames:
+    return changed_split_notes(model, data.split_seed, frames)
+
+
+def changed_split_notes(model: Model, split_seed: int | None, frames: int) -> tuple[str, ...]:
+    """A drawn split is the one of training only while the data stays as it was."""
+    if split_seed is None or model.training is None or model.training.frames == frames:
         return ()
     return (
         f"The model learnt from {model.training.frames} frames, and this split leaves {frames} for "

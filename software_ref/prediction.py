@@ -13,21 +13,22 @@ from software_ref.audio.features import frame_starts, stream_features
 from software_ref.audio.label_writing import LabelFormat, label_lines
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
+from software_ref.conceptor.scoring import clip_answers
 from software_ref.data.clip_table import clip_header
 from software_ref.data.folder_layout import list_folder
 from software_ref.data.labelled_frames import clip_frames
-from software_ref.data.sources import load_frames, no_recipe
+from software_ref.data.sources import load_frames, needs_audio, no_recipe
 from software_ref.delimited import csv_cell
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd, Table
-from software_ref.model_file import QuantileModel
+from software_ref.model_file import Model, QuantileModel
 from software_ref.network import Network
 from software_ref.outputs import write_stream
 
 
 class Answers(NamedTuple):
     classes: Integers  # an index into the model's classes for each frame
-    margins: Floats  # (frames × decisions): f − θ, in the units of the spectra
+    margins: Floats  # (frames × decisions): f − θ, in the units of the spectra; none for conceptors
 
 
 def answer(model: QuantileModel, spectra: Floats) -> Answers:
@@ -44,13 +45,13 @@ def answer(model: QuantileModel, spectra: Floats) -> Answers:
 class Labeller:
     """A model applied to every whole frame of a recording. `counts` tallies what it has said."""
 
-    def __init__(self, model: QuantileModel, path: str | Path, hop: int | None = None) -> None:
+    def __init__(self, model: Model, path: str | Path, hop: int | None = None) -> None:
         if isinstance(model.front_end, Table):
             raise no_recipe(path)
         self.model = model
-        self.front_end: AudioFrontEnd = model.front_end.with_hop(hop)
+        self.front_end: AudioFrontEnd = _with_hop(model, model.front_end, hop)
         self.recording = Recording.open(path)
-        self.highest_bin = max(neuron.last for neuron in model.neurons)
+        self.highest_bin = _highest_bin(model)
         self.recording.check_fits(self.front_end, self.highest_bin)
         self.frames = len(frame_starts(self.recording, self.front_end))
         self.counts: Counter[str] = Counter()
@@ -63,11 +64,17 @@ class Labeller:
 
     def answers(self, progress: Callable[[float], None] = lambda done: None) -> Iterator[Answers]:
         self.counts.clear()
-        for spectra in stream_features(
-            self.recording, self.front_end, highest_bin=self.highest_bin, progress=progress
-        ):
-            answers = answer(self.model, spectra)
-            self.counts.update(_tally(self.model, answers))
+        model, recording = self.model, self.recording
+        if isinstance(model, QuantileModel):
+            frames = stream_features(
+                recording, self.front_end, highest_bin=self.highest_bin, progress=progress
+            )
+            batches = (answer(model, spectra) for spectra in frames)
+        else:
+            classes = model.answers(recording, progress=progress)
+            batches = (Answers(each, np.empty((len(each), 0))) for each in classes)
+        for answers in batches:
+            self.counts.update(_tally(model, answers.classes))
             yield answers
 
     def segments(self, progress: Callable[[float], None] = lambda done: None) -> Iterator[Segment]:
@@ -103,14 +110,17 @@ class ClipAnswer(NamedTuple):
     counts: Counter[str]
 
 
-def label_clip(model: QuantileModel, path: str | Path, hop: int | None = None) -> ClipAnswer:
+def label_clip(model: Model, path: str | Path, hop: int | None = None) -> ClipAnswer:
     """One class for a whole recording, as `evaluate` decides it. The lowest class wins a tie."""
     if isinstance(model.front_end, Table):
         raise no_recipe(path)
-    highest_bin = max(neuron.last for neuron in model.neurons)
+    recording, front_end = Recording.open(path), _with_hop(model, model.front_end, hop)
     counts: Counter[str] = Counter()
-    for spectra in clip_frames(Recording.open(path), model.front_end.with_hop(hop), highest_bin):
-        counts.update(_tally(model, answer(model, spectra)))
+    if isinstance(model, QuantileModel):
+        for spectra in clip_frames(recording, front_end, _highest_bin(model)):
+            counts.update(_tally(model, answer(model, spectra).classes))
+    else:
+        counts = _tally(model, clip_answers(model, recording))
     winner = max(model.classes, key=counts.__getitem__)
     return ClipAnswer(winner, counts[winner] / counts.total(), counts)
 
@@ -138,26 +148,42 @@ def label_folder(
     return answers
 
 
-def label_table(model: QuantileModel, path: Path, output: Path) -> Counter[str]:
+def label_table(model: Model, path: Path, output: Path) -> Counter[str]:
     """Write a CSV row for each row of spectra, numbered from 1, and return the classes' counts."""
+    if not isinstance(model, QuantileModel):
+        raise needs_audio(path)
     answers = answer(model, load_frames(path, model.front_end))
     write_stream(output, _frame_rows(model, [answers], "row", lambda rows: rows + 1, "d"))
-    return _tally(model, answers)
+    return _tally(model, answers.classes)
 
 
-def _tally(model: QuantileModel, answers: Answers) -> Counter[str]:
-    counts = np.bincount(answers.classes, minlength=len(model.classes)).tolist()
+def _highest_bin(model: Model) -> int:
+    if isinstance(model, QuantileModel):
+        return max(neuron.last for neuron in model.neurons)
+    return model.front_end.bins
+
+
+def _with_hop(model: Model, front_end: AudioFrontEnd, hop: int | None) -> AudioFrontEnd:
+    if not isinstance(model, QuantileModel) and hop not in (None, front_end.hop):
+        raise InputError(
+            f"this model has learnt timing at a hop of {front_end.hop}; leave out --hop"
+        )
+    return front_end.with_hop(hop)
+
+
+def _tally(model: Model, classes: Integers) -> Counter[str]:
+    counts = np.bincount(classes, minlength=len(model.classes)).tolist()
     return Counter(dict(zip(model.classes, counts, strict=True)))
 
 
 def _frame_rows(
-    model: QuantileModel,
+    model: Model,
     batches: Iterable[Answers],
     heading: str,
     place: Callable[[Integers], Floats | Integers],
     style: str,
 ) -> Iterator[str]:
-    decisions = len(model.as_network().decisions)
+    decisions = len(model.as_network().decisions) if isinstance(model, QuantileModel) else 0
     margins = ["margin"] if decisions == 1 else [f"margin.{index}" for index in range(decisions)]
     yield ",".join([heading, "label", *margins]) + "\n"
     template = f"{{:{style}}},{{}}" + ",{:.6g}" * decisions + "\n"

@@ -1,11 +1,10 @@
 """Plot a model's discriminant over a recording's waveform and spectrogram."""
 
-import io
 from collections.abc import Sequence
-from pathlib import Path
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -17,23 +16,9 @@ from software_ref.prediction import Labeller
 
 DEFAULT_SECONDS = 20.0
 MAX_SECONDS = 120.0
-IMAGE_FORMATS = ("png", "svg", "pdf")
 _COLUMNS = 1500  # of the spectrogram, at most
 _MAX_LEGEND = 10
-
-
-def image_format(path: Path) -> str:
-    if (suffix := path.suffix.lower().lstrip(".")) not in IMAGE_FORMATS:
-        raise InputError(f"cannot draw {path}; end its name in .{', .'.join(IMAGE_FORMATS)}")
-    return suffix
-
-
-def image_bytes(figure: Figure, form: str = "png") -> bytes:
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(form)
-    image = io.BytesIO()
-    with mpl.rc_context({"svg.hashsalt": "hwsim"}):
-        figure.savefig(image, format=form, dpi=110, metadata=undated)
-    return image.getvalue()
+_MOST_NAMES = 200  # across the plot
 
 
 @mpl.rc_context({"text.parse_math": False})  # names of classes and files stay text
@@ -104,23 +89,52 @@ def _draw_answers(wave: Axes, labeller: Labeller, start: float, end: float) -> N
         times = labeller.centre(np.arange(done, done + len(classes)))
         kept.append(np.column_stack([times, classes, margins])[times >= start - step])
         done += len(classes)
-        if times[-1] > end:
+        if np.any(times > end):
             break
     rows = np.concatenate(kept)
     rows = rows[rows[:, 0] <= end + step]
     times, answered, margins = rows[:, 0], rows[:, 1], rows[:, 2:]
 
-    bars = []
+    bars: list[tuple[Artist, str]] = []
+    along = wave.get_xaxis_transform()
     starts = np.flatnonzero(np.diff(answered, prepend=-1))
     lengths = np.diff(starts, append=len(times)) * step
     for index, name in enumerate(labeller.model.classes):
         own = answered[starts] == index
         runs = list(zip(times[starts[own]] - step / 2, lengths[own], strict=True))
-        along = wave.get_xaxis_transform()
         bars.append((wave.broken_barh(runs, (0, 0.05), color=f"C{index}", transform=along), name))
+    if len(bars) > _MAX_LEGEND:  # colours repeat, so each run is named where it stands
+        bars = []
+        for row, (first, length) in enumerate(zip(starts, lengths, strict=True)):
+            name, middle = (
+                labeller.model.classes[int(answered[first])],
+                times[first] + (length - step) / 2,
+            )
+            if length > (end - start) / _MOST_NAMES:
+                wave.text(
+                    middle,
+                    0.07 + 0.06 * (row % 3),
+                    name,
+                    ha="center",
+                    size=8,
+                    transform=along,
+                    clip_on=True,
+                )
+    entries = bars + _draw_margins(wave, times, margins, len(labeller.model.classes))
+    if entries:
+        wave.figure.legend(
+            *zip(*entries, strict=True), loc="outside lower center", ncols=_MAX_LEGEND
+        )
+
+
+def _draw_margins(
+    wave: Axes, times: Floats, margins: Floats, first_colour: int
+) -> list[tuple[Artist, str]]:
+    if not margins.shape[1]:
+        return []
     axes = wave.twinx()
     lines = axes.plot(times, margins, linewidth=1.3)
-    for colour, line in enumerate(lines, len(labeller.model.classes)):
+    for colour, line in enumerate(lines, first_colour):
         line.set_color(f"C{colour}")
     names = [f"decision {index}" for index in range(len(lines))]
     if len(lines) == 1:
@@ -129,5 +143,4 @@ def _draw_answers(wave: Axes, labeller: Labeller, start: float, end: float) -> N
     axes.axhline(0, color="black", linewidth=0.5, linestyle="--")
     reach = 1.2 * float(np.abs(margins).max(initial=0)) or 1.0
     axes.set(ylabel="f − θ", ylim=(-reach, reach))
-    entries = [*bars[:_MAX_LEGEND], *list(zip(lines, names, strict=True))[:_MAX_LEGEND]]
-    wave.figure.legend(*zip(*entries, strict=True), loc="outside lower center", ncols=_MAX_LEGEND)
+    return [(line, name) for line, name in zip(lines[:_MAX_LEGEND], names, strict=False)]

@@ -6,7 +6,16 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.conceptors.speakers import FOLDS, final, fold, heading, percentages, row, tested
+from benchmarks.conceptors.speakers import (
+    FOLDS,
+    final,
+    fold,
+    heading,
+    percentages,
+    row,
+    tested,
+    without_shared_sentences,
+)
 from software_ref.conceptor.phones import PHONES
 from software_ref.conceptor.training import Settings, forms, train_conceptor, trainer
 from software_ref.conceptor.training.examples import Augmentation
@@ -30,12 +39,22 @@ def measure(data, bits=None, **settings):
     trained = time.perf_counter()
     answers = [np.concatenate(list(model.answers(each.recording))) for each in tested(data)]
     speed = sum(each.recording.seconds for each in tested(data)) / (time.perf_counter() - trained)
-    return percentages(tested(data), answers), trained - started, speed, model
+    scores = [*percentages(tested(data), answers), without_shared_sentences(tested(data), answers)]
+    return scores, trained - started, speed, model
 
 
 def models():
     measure(fold(0), bits=8)  # loads the compiled decoder
-    heading("model", "61 phones", "without h#", "39 phones", "training, s", "× real time", "8-bit")
+    heading(
+        "model",
+        "61 phones",
+        "without h#",
+        "39 phones",
+        "without sa",
+        "training, s",
+        "× real time",
+        "8-bit",
+    )
     for name, options in MODELS.items():
         scores, seconds, speed, model = measure(final(), **options)
         size = f"{model.integer.multiplies:,} MAC, {model.integer.integer_bytes / 1000:.1f} kB"

@@ -120,7 +120,7 @@ def peers():
     heading("model", "61 phones", "without h#", "39 phones", "training, s")
     for name, options in (("hwsim, the default", {}), ("hwsim, `--bits 8`", {"bits": 8})):
         scores, seconds, *_ = ours.measure(final(), **options)
-        row(name, *scores, seconds)
+        row(name, *scores[:3], seconds)
     data = Sentences(final())
     for name, peer, settings, sizes in trials:
         for size in sizes:

@@ -39,6 +39,14 @@ def percentages(utterances, answers):
     return 100 * np.array([right.mean(), speech.mean(), accuracy_on_39(truth, said, PHONES)])
 
 
+def without_shared_sentences(utterances, answers):
+    """Everyone reads sa1 and sa2, so a model with context has met their phones in that order."""
+    kept = [
+        pair for pair in zip(utterances, answers, strict=True) if pair[0].sentence.text[:2] != "sa"
+    ]
+    return percentages(*zip(*kept, strict=True))[0]
+
+
 def row(*cells):
     shown = (f"{cell:.1f}" if isinstance(cell, float) else cell for cell in cells)
     print("|", " | ".join(shown), "|", flush=True)

@@ -5,12 +5,16 @@ from typing import Annotated, Literal
 
 import typer
 
+from hwsim.cli.arguments import refuse
 from software_ref.errors import InputError
 
 FrontEndName = Annotated[
-    Literal["log-periodogram", "equal-loudness", "constant-q", "mel-bands", "mfcc"] | None,
+    Literal["log-periodogram", "equal-loudness", "constant-q", "mel-bands", "mfcc", "cochlea"]
+    | None,
     typer.Option(
-        "--front-end", case_sensitive=False, help="Features of audio. [default: log-periodogram]"
+        "--front-end",
+        case_sensitive=False,
+        help="Features of audio. [default: log-periodogram; for conceptors, mel-bands]",
     ),
 ]
 Rate = Annotated[
@@ -43,7 +47,4 @@ def check_output(output: Path, *inputs: str | Path) -> None:
 
 
 def check_tables_take_none(source: str | Path, **options: object) -> None:
-    for name, value in options.items():
-        if value is not None and value is not False:
-            option = name.replace("_", "-")
-            raise InputError(f"--{option} is for audio, and {source} holds spectra; leave it out")
+    refuse(f"is for audio, and {source} holds spectra; leave it out", **options)

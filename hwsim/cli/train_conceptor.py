@@ -4,6 +4,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from gen.command_line import report
 from hwsim.cli.terminal import progress_bar, split_facts, split_note
 from software_ref.conceptor.training import Settings, train_conceptor
@@ -18,11 +20,12 @@ def run_conceptor_training(
     settings: Settings,
     front_end: AudioFrontEnd,
     bits: int | None,
+    jobs: int | None,
     output: Path,
     as_json: bool,
 ) -> None:
     started = time.perf_counter()
-    with progress_bar("Training") as progress:
+    with progress_bar("Training") as progress, threadpool_limits(jobs):
         model = train_conceptor(
             utterances, classes, settings, front_end=front_end, bits=bits, progress=progress
         )
@@ -32,7 +35,8 @@ def run_conceptor_training(
     assert found is not None
     lines = [
         f"{split_note(utterances)}{model}",
-        f"Learnt from {found.frames} frames in {seconds:.1f} s; augmentation: {found.augmentation}.",
+        f"Learnt from {found.frames} snippets in {seconds:.1f} s. "
+        f"Augmentation: {found.augmentation}.",
     ]
     if found.unheard:
         lines.append(f"Never the answer, for want of training sound: {', '.join(found.unheard)}.")

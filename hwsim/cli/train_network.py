@@ -14,13 +14,16 @@ from software_ref.model_file import save_model
 from software_ref.network.search.front import MAX_CLASSES
 from software_ref.outputs import check_writable
 
+_POOR = 0.75
+_HINT = "A network judges each frame alone; for words or calls, try --model conceptor.\n"
+
 
 def check_network_request(classes: list[str]) -> None:
     """What can be refused before hours of sound are read."""
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"{len(classes)} classes are over the limit of {MAX_CLASSES} for a network; choose "
-            "some with --classes"
+            "some with --classes, or use --model conceptor"
         )
     programs.YOSYS.require()
     programs.NEXTPNR.require()
@@ -68,6 +71,7 @@ def train_network(
             write_front(front_folder, front.sample(), network)
     found = network.training
     assert found is not None
+    assert found.validation_accuracy is not None
     report(
         as_json,
         {
@@ -85,5 +89,6 @@ def train_network(
         f"{split_note(spectra)}{network}\nIts stream core takes {found.cells} cells. "
         f"{found.errors} errors in {found.frames} training frames; {found.validation_accuracy:.1%} "
         f"right on held-out training speakers, under gain. Found in {seconds:.0f} s.\n"
+        f"{_HINT if any_level and found.validation_accuracy < _POOR else ''}"
         f"Wrote {output}" + (f", and the front in {front_folder}" if front_folder else ""),
     )

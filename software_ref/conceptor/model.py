@@ -24,7 +24,7 @@ SNIPPET_MIDDLE = SNIPPET_FRAMES // 2
 
 
 class ConceptorTraining(Record, frozen=True):
-    frames: int
+    frames: int  # the snippets that lie wholly inside a segment
     augmentation: str
     unheard: tuple[str, ...]  # classes with no training frames, which are never the answer
     seed: int

@@ -10,11 +10,12 @@ from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
 from software_ref.conceptor.model import SNIPPET_MIDDLE
 from software_ref.conceptor.phones import accuracy_on_39
-from software_ref.conceptor.tracks import UNLABELLED, audible_flags, playable, snippet_labels
+from software_ref.conceptor.tracks import UNLABELLED, playable, snippet_labels, training_snippets
+from software_ref.data.clips import audible_flags
 from software_ref.data.spectra import Split, listed
 from software_ref.data.utterances import Utterance, Utterances
 from software_ref.errors import InputError
-from software_ref.evaluation import Evaluation
+from software_ref.evaluation import Evaluation, changed_split_notes
 from software_ref.front_end import AudioFrontEnd
 from software_ref.model_file import SequenceModel
 from software_ref.scores import NO_CLIP, score
@@ -61,7 +62,7 @@ def evaluate_recordings(
             "lasts five frames; try --split all, or other data"
         )
     truth, clips, best, exact, *louder = np.concatenate(columns, axis=1)
-    training, training_clips = _training_labels(data, model.front_end, names)
+    training, training_clips = training_snippets(data, model.front_end, names)
     scores = score(
         model.classes, truth, best, training=training, clips=clips, training_clips=training_clips
     )
@@ -72,6 +73,11 @@ def evaluate_recordings(
         accuracy_under_gain=float(np.mean(louder == truth)),
         accuracy_39_phones=accuracy_on_39(truth, best, model.classes),
     )
+
+
+def other_recordings_notes(model: SequenceModel, data: Utterances) -> tuple[str, ...]:
+    snippets, _ = training_snippets(data, model.front_end, _as_spelt_in(data, model.classes))
+    return changed_split_notes(model, data.split_seed, len(snippets))
 
 
 def clip_answers(model: SequenceModel, recording: Recording) -> Integers:
@@ -101,17 +107,3 @@ def _frame_truth(
     snippets = snippet_labels(utterance, front_end, classes)
     truth[SNIPPET_MIDDLE:][: len(snippets)] = snippets
     return truth
-
-
-def _training_labels(
-    data: Utterances, front_end: AudioFrontEnd, classes: Sequence[str]
-) -> tuple[Integers, Integers]:
-    """The class and the clip of each training snippet, for the majority baseline."""
-    columns = [np.empty((2, 0), np.int64)]
-    for number, each in enumerate(data.items):
-        if not each.is_test:
-            labels = snippet_labels(each, front_end, classes)
-            clip = np.full(len(labels), number if each.is_clip else NO_CLIP)
-            columns.append(np.array([labels, clip])[:, labels != UNLABELLED])
-    labels, clips = np.concatenate(columns, axis=1)
-    return labels, clips

@@ -1,17 +1,17 @@
 """Whole recordings as sequences of frames, with a label for each snippet of five frames."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from software_ref.arrays import Flags, Floats, Integers
+from software_ref.arrays import Floats, Integers
 from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
 from software_ref.conceptor.model import SNIPPET_FRAMES as SNIPPET_FRAMES
-from software_ref.data.audio_folder import Utterance
-from software_ref.data.clips import audible
+from software_ref.data.utterances import Utterance, Utterances
 from software_ref.front_end import AudioFrontEnd
+from software_ref.scores import NO_CLIP
 
 UNLABELLED = -1
 
@@ -44,10 +44,6 @@ def read_tracks(
     return tracks
 
 
-def audible_flags(batches: Iterable[Floats], front_end: AudioFrontEnd) -> Flags:
-    return audible(np.concatenate(list(batches)), front_end)
-
-
 def playable(utterance: Utterance, front_end: AudioFrontEnd) -> Recording:
     """Its recording; a clip is padded to fill one frame."""
     return utterance.recording.padded_for(front_end) if utterance.is_clip else utterance.recording
@@ -66,3 +62,17 @@ def snippet_labels(
         if segment.label in index and first <= last:
             labels[first : last + 1] = index[segment.label]
     return labels
+
+
+def training_snippets(
+    data: Utterances, front_end: AudioFrontEnd, classes: Sequence[str]
+) -> tuple[Integers, Integers]:
+    """The class and the clip of each training snippet that has a label."""
+    columns = [np.empty((2, 0), np.int64)]
+    for number, each in enumerate(data.items):
+        if not each.is_test:
+            labels = snippet_labels(each, front_end, classes)
+            clip = np.full(len(labels), number if each.is_clip else NO_CLIP)
+            columns.append(np.array([labels, clip])[:, labels != UNLABELLED])
+    labels, clips = np.concatenate(columns, axis=1)
+    return labels, clips

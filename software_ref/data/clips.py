@@ -26,10 +26,19 @@ def audible(spectra: Floats, front_end: AudioFrontEnd) -> Flags:
 
 
 def without_silence(batches: Iterable[Floats], front_end: AudioFrontEnd) -> Iterator[Floats]:
+    return (stretch[audible(stretch, front_end)] for stretch in _stretches(batches, front_end))
+
+
+def audible_flags(batches: Iterable[Floats], front_end: AudioFrontEnd) -> Flags:
+    """For each frame, whether `without_silence` keeps it."""
+    return np.concatenate([audible(each, front_end) for each in _stretches(batches, front_end)])
+
+
+def _stretches(batches: Iterable[Floats], front_end: AudioFrontEnd) -> Iterator[Floats]:
     held = np.empty((0, front_end.bins))
     for batch in batches:
         held = np.concatenate([held, batch])
         while len(held) >= 2 * _STRETCH:  # so that the last stretch is never a short one
-            stretch, held = held[:_STRETCH], held[_STRETCH:]
-            yield stretch[audible(stretch, front_end)]
-    yield held[audible(held, front_end)]
+            yield held[:_STRETCH]
+            held = held[_STRETCH:]
+    yield held

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from software_ref.data.utterances import Utterances
-    from software_ref.model_file import QuantileModel
+    from software_ref.model_file import Model, QuantileModel
 
 
 def is_audio_source(source: str | Path) -> bool:
@@ -93,11 +93,9 @@ def load_data_for(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Spectra:
     """Data through the model's own front end, and by default split as it was in training."""
-    if seed is None:
-        seed = model.training.split_seed if model.training else 0
     return load_data(
         source,
-        seed=seed,
+        seed=_split_seed(model, seed),
         only=only,
         front_end=model.front_end,
         classes=classes,
@@ -105,6 +103,24 @@ def load_data_for(
         highest_bin=max(neuron.last for neuron in model.neurons),
         progress=progress,
     )
+
+
+def load_utterances_for(
+    model: "Model",
+    source: str | Path,
+    *,
+    seed: int | None = None,
+    only: TimitFilter = EVERYTHING,
+    progress: Callable[[float], None] = lambda done: None,
+) -> "Utterances":
+    """Recordings, by default split as they were in training."""
+    if not is_audio_source(source):
+        raise needs_audio(source)
+    return load_utterances(source, seed=_split_seed(model, seed), only=only, progress=progress)
+
+
+def _split_seed(model: "Model", seed: int | None) -> int:
+    return seed if seed is not None else model.training.split_seed if model.training else 0
 
 
 def load_utterances(
@@ -141,6 +157,16 @@ def load_frames(path: Path, front_end: FrontEnd) -> Floats:
 def check_no_spacing(source: str | Path, hertz_per_bin: float | None) -> None:
     if hertz_per_bin is not None:
         raise InputError(f"--hertz-per-bin is for tables, and {source} is audio; leave it out")
+
+
+def needs_audio(source: str | Path) -> InputError:
+    what = (
+        "holds spectra" if _names(source, corpus.ESL) or Path(source).exists() else "does not exist"
+    )
+    return InputError(
+        f"{source} {what}, and this model needs sound, whose frames follow one another; "
+        "give it labelled audio, such as 'timit-sample'"
+    )
 
 
 def no_recipe(source: str | Path) -> InputError:

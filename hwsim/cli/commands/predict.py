@@ -13,10 +13,10 @@ from hwsim.cli.terminal import progress_bar, table
 from software_ref.errors import InputError
 
 if TYPE_CHECKING:
-    from software_ref.model_file import QuantileModel
+    from software_ref.model_file import Model
 
 _LONGEST_CLIP = 60  # seconds; a longer recording gets timed labels alone
-_CLIPS_SHOWN = 20
+_ROWS_SHOWN = 20
 
 
 def predict(
@@ -49,13 +49,13 @@ def predict(
     """Label a recording, each clip in a folder, or the rows of a table of spectra."""
     from software_ref.audio.label_writing import SUFFIXES, format_of
     from software_ref.audio.recording import AUDIO_SUFFIXES
-    from software_ref.catalogue import load_quantile_model
+    from software_ref.catalogue import load_model
     from software_ref.data.array_files import ARRAY_SUFFIXES
     from software_ref.delimited import TABLE_SUFFIXES
     from software_ref.outputs import write_file
     from software_ref.prediction import Labeller, label_clip, label_table
 
-    model = load_quantile_model(source)
+    model = load_model(source)
     form = form or (format_of(output) if output else "csv")
     suffix = ".frames.csv" if form == "frames" else f".labels{SUFFIXES[form]}"
     output = output or BUILD / f"{file.resolve().name if file.is_dir() else file.stem}{suffix}"
@@ -81,7 +81,8 @@ def predict(
     else:
         labeller, image = Labeller(model, file, hop), None
         if plot is not None:
-            from software_ref.prediction_plot import image_bytes, image_format, plot_prediction
+            from software_ref.images import image_bytes, image_format
+            from software_ref.prediction_plot import plot_prediction
 
             check_output(plot, file, source, output)
             kind = image_format(plot)
@@ -96,7 +97,8 @@ def predict(
         counts, seconds = labeller.counts, labeller.recording.seconds
         clip = label_clip(model, file, hop) if seconds <= _LONGEST_CLIP else None
     frames = counts.total()
-    shares = [(name, counts[name], f"{counts[name] / frames:.1%}") for name in model.classes]
+    shown = [name for name in model.classes if counts[name] or len(model.classes) <= _ROWS_SHOWN]
+    shares = [(name, counts[name], f"{counts[name] / frames:.1%}") for name in shown]
     facts = {"file": output, "plot": plot, "frames": frames, "seconds": seconds, "counts": counts}
     whole = (
         f"As one clip: {clip.answer}, by {clip.share:.0%} of its audible frames.\n" if clip else ""
@@ -110,7 +112,7 @@ def predict(
 
 
 def _predict_folder(
-    model: "QuantileModel", folder: Path, hop: int | None, output: Path, as_json: bool
+    model: "Model", folder: Path, hop: int | None, output: Path, as_json: bool
 ) -> None:
     from software_ref.prediction import label_clip, label_folder
 
@@ -120,7 +122,7 @@ def _predict_folder(
     counts = {name: sum(clip.counts[name] for clip in clips.values()) for name in model.classes}
     tally = Counter(answers.values())
     rows: list[tuple[object, ...]] = [("class", "clips"), *((n, tally[n]) for n in model.classes)]
-    if len(clips) <= _CLIPS_SHOWN:
+    if len(clips) <= _ROWS_SHOWN:
         rows = [("file", "answer", "share")]
         rows += [(name, clip.answer, f"{clip.share:.0%}") for name, clip in clips.items()]
     facts = {"file": output, "frames": sum(counts.values()), "counts": counts}

@@ -1,13 +1,12 @@
 """`hwsim train`."""
 
-import time
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from gen.command_line import BUILD, Json, report
-from hwsim.cli.arguments import DataSource, class_names
+from gen.command_line import BUILD, Json
+from hwsim.cli.arguments import DataSource, class_names, refuse
 from hwsim.cli.audio_options import (
     Centres,
     Dialect,
@@ -19,19 +18,30 @@ from hwsim.cli.audio_options import (
     check_output,
     check_tables_take_none,
 )
-from hwsim.cli.terminal import progress_bar, split_facts, split_note
+from hwsim.cli.terminal import progress_bar
 from software_ref.errors import InputError
 
 
 def train(
     data: DataSource,
     model: Annotated[
-        Literal["z", "b", "network", "monotone-owa", "owa", "ordered-lda", "balanced-lda", "lda"]
+        Literal[
+            "z",
+            "b",
+            "network",
+            "conceptor",
+            "monotone-owa",
+            "owa",
+            "ordered-lda",
+            "balanced-lda",
+            "lda",
+        ]
         | None,
         typer.Option(
             case_sensitive=False,
             help="z and b are pairs of neurons, with a threshold of 0 or a fitted one; "
-            "a network has as many as --cells allows; the rest weight two ranges of bins. "
+            "a network has as many as --cells allows; a conceptor hears context, and suits many "
+            "classes or words; the rest weight two ranges of bins. "
             "[default: b for two classes, network for more]",
         ),
     ] = None,
@@ -56,6 +66,22 @@ def train(
     max_weight: Annotated[
         int | None, typer.Option(help="The largest whole weight on those bins. [default: 31]")
     ] = None,
+    look_ahead: Annotated[
+        float | None, typer.Option(help="A conceptor's look-ahead, in ms. [default: 120]")
+    ] = None,
+    no_context: Annotated[
+        bool, typer.Option("--no-context", help="A conceptor judges each five frames alone.")
+    ] = False,
+    neurons: Annotated[
+        int | None, typer.Option(help="The size of a conceptor's reservoir. [default: 128]")
+    ] = None,
+    bias: Annotated[
+        bool, typer.Option("--bias", help="Bias a conceptor's reservoir by the previous class.")
+    ] = False,
+    kilobytes: Annotated[
+        float | None,
+        typer.Option(help="The size of a conceptor's 8-bit form. [default: what a UP5K holds]"),
+    ] = None,
     kind: FrontEndName = None,
     rate: Rate = None,
     hop: Hop = None,
@@ -73,20 +99,29 @@ def train(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Train a pair by exact search, a network for a budget, or weights on two ranges."""
+    """Train a quantile pair, a network for a budget, conceptors, or weights on two ranges."""
     from hwsim.cli.training_data import read_recordings, usual_model
     from software_ref.catalogue import default_name
     from software_ref.data import TimitFilter, load_data
     from software_ref.data.labelled_frames import labelled_frames
-    from software_ref.data.sources import check_no_spacing, is_audio_source
+    from software_ref.data.sources import check_no_spacing, is_audio_source, needs_audio
     from software_ref.data.spectra import resolve_classes
     from software_ref.front_end import named_front_end
-    from software_ref.model_file import save_model
-    from software_ref.quantile import train_pair
     from software_ref.search_options import check_search_options
 
-    if model in (None, "z", "b", "network") and (ranges, max_weight) != (None, None):
+    if model in (None, "z", "b", "network", "conceptor") and (ranges, max_weight) != (None, None):
         raise InputError("--ranges and --max-weight are for the OWA and LDA models; add --model")
+    if model != "conceptor":
+        refuse(
+            "is for conceptors; add --model conceptor",
+            look_ahead=look_ahead,
+            no_context=no_context,
+            neurons=neurons,
+            bias=bias,
+            kilobytes=kilobytes,
+        )
+    elif not is_audio_source(data):
+        raise needs_audio(data)
     check_search_options(max_len, jobs)
     only = TimitFilter(dialect, sex, sentences)
     if audio := is_audio_source(data):
@@ -100,6 +135,18 @@ def train(
     model = model or usual_model(names, data)
     output = output or BUILD / f"{default_name(names)}.json"
     check_output(output, data)
+    if model != "network" and (cells, front) != (None, None):
+        raise InputError("--cells and --front are for networks; add --model network")
+    if model == "conceptor":
+        from hwsim.cli.train_conceptor import run_conceptor_training
+        from software_ref.conceptor.training import Settings
+
+        refuse("is for models of single frames; leave it out", centres=centres)
+        neurons = Settings.neurons if neurons is None else neurons
+        settings = Settings(look_ahead, not no_context, neurons, bias, kilobytes, seed)
+        front_end = named_front_end(kind or "mel-bands", rate, hop)
+        run_conceptor_training(utterances, names, settings, front_end, bits, jobs, output, as_json)
+        return
     if model == "network":
         from hwsim.cli.train_network import check_network_request
 
@@ -121,61 +168,19 @@ def train(
             spectra, names, cells, max_len, bits, jobs, seed, output, front, as_json, any_level
         )
         return
-    if cells is not None or front is not None:
-        raise InputError("--cells and --front are for networks; add --model network")
     if ranges is None:
         from software_ref.quantile.search import load_kernels
 
         with progress_bar("Loading the search, which compiles on first use"):
             load_kernels(model != "z")
-    started = time.perf_counter()
-    if model != "z" and model != "b":
-        from hwsim.cli.train_linear import report_linear
-        from software_ref.linear import parse_ranges, train_linear
-        from software_ref.linear.training import DEFAULT_MAX_WEIGHT
+    bits = 8 if bits is None else bits
+    if model == "z" or model == "b":
+        from hwsim.cli.train_pair import run_pair_training
 
-        with progress_bar("Searching") as progress:
-            linear, network = train_linear(
-                spectra,
-                names,
-                method=model,
-                ranges=None if ranges is None else parse_ranges(ranges),
-                max_len=max_len,
-                bits=8 if bits is None else bits,
-                max_weight=DEFAULT_MAX_WEIGHT if max_weight is None else max_weight,
-                jobs=jobs,
-                progress=progress,
-            )
-        save_model(network, output)
-        report_linear(spectra, linear, network, time.perf_counter() - started, output, as_json)
-        return
-    with progress_bar("Searching") as progress:
-        pair = train_pair(
-            spectra,
-            names,
-            criterion=model,
-            max_len=max_len,
-            bits=8 if bits is None else bits,
-            jobs=jobs,
-            progress=progress,
+        run_pair_training(spectra, names, model, max_len, bits, jobs, output, as_json)
+    else:
+        from hwsim.cli.train_linear import run_linear_training
+
+        run_linear_training(
+            spectra, names, model, ranges, max_weight, max_len, bits, jobs, output, as_json
         )
-    seconds = time.perf_counter() - started
-    save_model(pair, output)
-    found = pair.training
-    assert found is not None
-    fisher = "infinite" if found.fisher is None else f"{found.fisher:.5g}"
-    report(
-        as_json,
-        {
-            "file": output,
-            "classes": pair.classes,
-            "formula": pair.formula,
-            "train_frames": found.frames,
-            "train_errors": found.errors,
-            "fisher": found.fisher,
-            "search_seconds": seconds,
-            **split_facts(spectra),
-        },
-        f"{split_note(spectra)}{pair}\n{found.errors} errors in {found.frames} training frames, "
-        f"Fisher criterion {fisher}, found in {seconds:.1f} s.\nWrote {output}",
-    )

@@ -14,8 +14,9 @@ from software_ref.coding import Coding
 from software_ref.conceptor.model import SNIPPET_MIDDLE
 from software_ref.conceptor.recogniser.layer import Values
 from software_ref.conceptor.recogniser.pipeline import MID_CODE
-from software_ref.conceptor.tracks import UNLABELLED, audible_flags, playable, snippet_labels
+from software_ref.conceptor.tracks import UNLABELLED, playable, snippet_labels
 from software_ref.conceptor.training.settings import Layout
+from software_ref.data.clips import audible_flags
 from software_ref.data.utterances import Utterance
 from software_ref.front_end import AudioFrontEnd
 
@@ -42,7 +43,7 @@ class Piece(NamedTuple):
     """A stretch of one recording, short enough to be batched with others."""
 
     frames: Values
-    classes: Integers  # at each frame's middle, or UNLABELLED
+    classes: Values  # at each frame's middle, or UNLABELLED
     since: Values  # frames since its segment began
     until: Values  # and until it ends
     inside: Values  # whether the snippet around it lies wholly in that segment

@@ -7,7 +7,7 @@ import numpy as np
 
 from software_ref.coding import Coding
 from software_ref.conceptor.model import ConceptorModel, ConceptorTraining, check_conceptor_bits
-from software_ref.conceptor.tracks import UNLABELLED
+from software_ref.conceptor.tracks import UNLABELLED, training_snippets
 from software_ref.conceptor.training.examples import Augmentation, Examples, Piece, read_pieces
 from software_ref.conceptor.training.forms import Fit
 from software_ref.conceptor.training.settings import Layout, Settings
@@ -64,8 +64,9 @@ def train_conceptor(
         small = Fit(examples, narrow, len(names), guide, tick)
     integer = small.integer(settings.kilobytes)
     real = None if bits else Fit(examples, wide, len(names), guide, tick).real()
+    snippets = len(training_snippets(data, front_end, names)[0])
     training = ConceptorTraining(
-        frames, augmentation.value, unheard, settings.seed, data.split_seed or 0
+        snippets, augmentation.value, unheard, settings.seed, data.split_seed or 0
     )
     return ConceptorModel(tuple(names), front_end, coding, integer, real, training)
 
