@@ -1,5 +1,8 @@
 """A gated model: what it answers, its file, its training, and the shipped one."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 import soundfile
@@ -67,6 +70,14 @@ def test_its_file_opens_whole_and_a_damaged_one_says_why(tmp_path):
     (tmp_path / "m.json").write_bytes(model_json(SMALL).replace(b'class": "c2', b'class": "x'))
     with pytest.raises(InputError, match="the resting class 'x' is not a class"):
         load_model(tmp_path / "m.json")
+
+
+def test_a_version_1_file_opens_whole_and_answers_as_it_did():
+    kept = Path(__file__).with_name("model_files") / "v1-system.json"
+    model = load_model(kept)
+    assert json.loads(model_json(model))["model"] == json.loads(kept.read_text())["model"]
+    codes = np.arange(24)[:, None] // 4 * [37, 61, 23, 89] % 200
+    assert "".join(map(str, model.integer_class(codes))) == "112222221111212111122121"
 
 
 def test_halves_that_do_not_match_are_refused():
