@@ -34,7 +34,7 @@ def sizes(model):
 
 def activity(model):
     """With codes offered on every clock, a core is never idle: the clocks of a run are its work."""
-    sentences = [each for each in load_utterances("timit-sample").items if each.is_test][::5]
+    sentences = [each for each in load_utterances("timit-sample").items if each.is_test]
     plain = [
         np.concatenate(list(recording_codes(model.conceptors, each.recording)))
         for each in sentences
