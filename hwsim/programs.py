@@ -20,6 +20,9 @@ _INSTALLERS = {
     "brew": "brew install {}",
 }
 _CONDA = "conda install -c conda-forge {}"
+_OSS_CAD_SUITE = "the OSS CAD Suite, https://github.com/YosysHQ/oss-cad-suite-build"
+_TOOLS = Path(__file__).parents[1] / ".tools" / "bin"
+_COCOTB_VERILATOR = 5.036
 _LIBRARY_VARIABLE = "NGSPICE_LIBRARY_PATH"
 
 
@@ -48,7 +51,9 @@ class Program:
     def version(self) -> str | None:
         """None if the program is missing or does not run."""
         try:
-            output = run([self.command, self.version_flag], Path.cwd(), timeout=20).stdout
+            output = run(
+                [self.path or self.command, self.version_flag], Path.cwd(), timeout=20
+            ).stdout
         except (OSError, subprocess.TimeoutExpired):
             return None
         found = re.search(r"(?<=ngspice-)\d+|\d+\.\d+", output)
@@ -63,7 +68,40 @@ class Program:
         return path
 
 
-class NgspiceLibrary(Program):
+class Verilator(Program):
+    """scripts/setup.sh puts one that cocotb can drive in .tools, and that one comes first."""
+
+    @property
+    def search_path(self) -> str:
+        """The PATH for a bench. A Verilator from conda needs the compiler that lies beside it."""
+        own = [str(_TOOLS)] * (_TOOLS / self.command).exists()
+        return os.pathsep.join([*own, os.environ.get("PATH", "")])
+
+    @property
+    def path(self) -> str | None:
+        return shutil.which(self.command, path=self.search_path)
+
+    @property
+    def can_simulate(self) -> bool:
+        """Version 5 brought the delays that a player needs, and each model is compiled by make."""
+        recent = float(self.version() or 0) >= 5
+        return recent and shutil.which("make", path=self.search_path) is not None
+
+    @property
+    def role(self) -> str:
+        if not self.can_simulate:
+            return "which cannot run them: that needs version 5 or later, and make"
+        if float(self.version() or 0) < _COCOTB_VERILATOR:
+            return f"which runs the bench's player alone, as cocotb needs {_COCOTB_VERILATOR}"
+        return "which runs under cocotb"
+
+
+class Unversioned(Program):
+    def version(self) -> str | None:
+        return self.path and "found"
+
+
+class NgspiceLibrary(Unversioned):
     """The shared library through which PySpice runs ngspice."""
 
     place = f"beside ngspice, among the system's libraries or at ${_LIBRARY_VARIABLE}"
@@ -84,20 +122,20 @@ class NgspiceLibrary(Program):
             return _INSTALLERS["apt-get"].format("libngspice0")
         return super().install_line
 
-    def version(self) -> str | None:
-        return self.path and "found"
-
 
 IVERILOG = Program("iverilog", "compiles cores for `verify`", "-V", "iverilog", "icarus-verilog")
 VVP = Program("vvp", "simulates cores for `verify`", "-V", "iverilog", "icarus-verilog")
-VERILATOR = Program("verilator", "lints cores in the test suite", "--version", "verilator")
+VERILATOR = Verilator("verilator", "runs long simulations for `verify`", "--version", "verilator")
 YOSYS = Program("yosys", "synthesises and proves cores", "-V", "yosys")
 NEXTPNR = Program(
     "nextpnr-ice40",
     "counts cells and times cores",
     "--version",
     "nextpnr-ice40",
-    conda_line="the OSS CAD Suite, https://github.com/YosysHQ/oss-cad-suite-build",
+    conda_line=_OSS_CAD_SUITE,
+)
+ICEPACK = Unversioned(
+    "icepack", "packs the bitstream of a board", "", "fpga-icestorm", "icestorm", _OSS_CAD_SUITE
 )
 NGSPICE = Program("ngspice", "runs an emitted bench.cir", "-v", "ngspice")
 LIBNGSPICE = NgspiceLibrary(
@@ -107,7 +145,7 @@ LIBNGSPICE = NgspiceLibrary(
     "libngspice",
     conda_line=_CONDA.format("ngspice"),
 )
-PROGRAMS = (IVERILOG, VVP, VERILATOR, YOSYS, NEXTPNR, NGSPICE, LIBNGSPICE)
+PROGRAMS = (IVERILOG, VVP, VERILATOR, YOSYS, NEXTPNR, ICEPACK, NGSPICE, LIBNGSPICE)
 
 
 def run(command: Sequence[str], folder: Path, timeout: float) -> subprocess.CompletedProcess[str]:
@@ -118,11 +156,14 @@ def run(command: Sequence[str], folder: Path, timeout: float) -> subprocess.Comp
 
 
 @contextlib.contextmanager
-def started(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[str]]:
+def started(
+    command: Sequence[str], folder: Path, search_path: str | None = None
+) -> Iterator[subprocess.Popen[str]]:
     """However the block ends, the process and its children end with it."""
     with subprocess.Popen(
         command,
         cwd=folder,
+        env=None if search_path is None else os.environ | {"PATH": search_path},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
