@@ -30,7 +30,7 @@ from spice.subcircuits import Subcircuit
 from spice.waveforms import file_source, waveform_table
 
 CHAIN, CHAIN_PARTS, CHAIN_STIMULUS = "chain.cir", "chain_parts.cir", "chain_stimulus.cir"
-SOUND = "sound.txt"
+SOUND = "sound.dat"
 CHAIN_INCLUDES = "\n".join(f".include {n}" for n in (CHAIN_PARTS, CORE, CHAIN, CHAIN_STIMULUS))
 SWITCHING_SECONDS = 1e-6  # τ of the gates' memristors, unless they are faster
 PROBE_SECONDS = 1e-4  # between the points that ngspice keeps

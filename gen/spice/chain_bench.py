@@ -44,8 +44,8 @@ def bench_files(chain: Chain, reference: Trace) -> dict[str, str | bytes]:
         unit, state = scale.gain * stage.gain, f"xchain.{stage.state}"
         columns = [scale.volts(reference.discriminant), unit * reference.change, *pulses, *switches]
         table = np.column_stack([column[rows, index] for column in columns]).astype(np.float64)
-        files[f"expected_{index}.txt"] = waveform_table(reference.times[rows], table)
-        sources.append(file_source(f"expected_{index}", want, f"expected_{index}.txt"))
+        files[f"expected_{index}.dat"] = waveform_table(reference.times[rows], table)
+        sources.append(file_source(f"expected_{index}", want, f"expected_{index}.dat"))
         off = f"off_{index}"
         sources += [
             f"E{off} {off}_now 0 {stage.source} {want[0]} {number(1 / scale.gain)}",

@@ -8,9 +8,9 @@ import numpy as np
 
 from software_ref.arrays import Floats
 from software_ref.audio import Recording, Segment
-from software_ref.audio.label_reading import LABEL_SUFFIXES
 from software_ref.chain.boundaries import boundaries_of
 from software_ref.chain.reference import cochlea_of
+from software_ref.data.folder_layout import beside
 from software_ref.errors import InputError
 from software_ref.model_file import QuantileModel
 
@@ -72,8 +72,8 @@ class Excerpt:
 
 
 def labels_beside(audio: Path) -> Path | None:
-    """The label file of the same name, in any letter case."""
-    files = {path.name.lower(): path for path in sorted(audio.parent.iterdir())}
-    stem = audio.stem.lower().removesuffix(audio.suffix.lower())  # as in SA1.WAV.wav
-    names = (stem + suffix for suffix in LABEL_SUFFIXES)
-    return next((files[name] for name in names if name in files), None)
+    """The label file of the same name, if there is one."""
+    try:
+        return beside(audio).labels
+    except InputError:
+        return None

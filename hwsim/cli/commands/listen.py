@@ -44,7 +44,9 @@ def listen(
     as_json: Json = False,
 ) -> None:
     """Play a recording to a cochlea model's analog circuit, and check its events."""
+    from gen.folders import check_folder
     from gen.spice import Chain, ChainDesign, Design, build_circuit
+    from gen.spice.core import MANIFEST
     from gen.spice.folder import emitted_chain
     from hwsim.analog import listening
     from hwsim.analog.listening_plot import plot_listening
@@ -76,7 +78,9 @@ def listen(
         raise InputError(f"{error}; or give other --labels, or --no-labels") from error
     excerpt = Excerpt.of(model, recording, segments, start, end)
     output = output or BUILD / f"{model_name(source)}-listen"
-    plot = plot or output / "chain.png"
+    if plot is None:
+        plot = output / "chain.png"
+        check_folder(output, MANIFEST, [plot.name])
     kind = image_format(plot)
     check_output(plot, audio, source)
 
