@@ -1,6 +1,6 @@
 """Print how the analog chain fares in ngspice on whole sentences of `timit-sample`.
 
-sentences   the shipped chain on the test sentences, longest first (all 40 take ten minutes)
+sentences   the shipped chain on the test sentences, longest first (all 40 take seven minutes)
 widest      a pair that reads the highest channel, on the longest test sentence
 speeds      slower and faster memristors, on training sentences
 boundaries  the reference alone on the test sentences, louder and softer too
@@ -94,7 +94,7 @@ def main() -> None:
     elif options.part == "widest":
         run("s-iy", Chain(build_circuit(train_chain_pair(("s", "iy")))), tests[:1])
     elif options.part == "speeds":
-        training = [item for item in items if not item.is_test][4::30][: options.first]
+        training = [item for item in items if not item.is_test][4::60][: options.first]
         for tau in (1e-7, 1e-6, 1e-5, 1e-4, 1e-3):
             design = ChainDesign(switching_seconds=tau)
             run(f"τ = {in_units(tau, 's')}", Chain(core, design), training)

@@ -74,6 +74,8 @@ class Excerpt:
 def labels_beside(audio: Path) -> Path | None:
     """The label file of the same name, if there is one."""
     try:
-        return beside(audio).labels
+        labels = beside(audio).labels
     except InputError:
         return None
+    assert isinstance(labels, Path)
+    return labels
