@@ -111,12 +111,13 @@ def train_for_cells(
 def retrain_shipped(
     folder: Path, progress: Callable[[float], None] = lambda done: None
 ) -> dict[str, Model]:
-    """Train every shipped model on `esl`, and write the files into `folder`."""
+    """Train every shipped model again, and write the files into `folder`."""
     data = load_data("esl")
     check_writable(folder / f"{catalogue.SHIPPED[0]}.json")
     models = {name: recipe(data) for name, recipe in catalogue.RECIPES.items()}
     for done, (name, (classes, cells)) in enumerate(catalogue.NETWORKS.items(), 1):
         progress(done / (len(catalogue.NETWORKS) + 1))
         models[name] = train_for_cells(data, classes, cells)[0]
+    models |= {name: recipe() for name, recipe in catalogue.CHAINS.items()}
     write_files(folder, {f"{name}.json": model_json(model) for name, model in models.items()})
     return models

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from software_ref.chain import shipped as chain
 from software_ref.data import Spectra
 from software_ref.errors import InputError
 from software_ref.model_file import Model, QuantileModel, read_model
@@ -25,7 +26,9 @@ NETWORKS = {
     "aa-ao-net": (("aa", "ao"), 45),
     "phonemes5": (_PHONEMES, 125),
 }
-SHIPPED = (*RECIPES, *NETWORKS)
+# Each shipped chain's recipe reads `timit-sample`.
+CHAINS = {chain.NAME: chain.train_chain_pair}
+SHIPPED = (*RECIPES, *NETWORKS, *CHAINS)
 
 
 def load_model(source: str | Path) -> Model:

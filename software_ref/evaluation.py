@@ -58,10 +58,10 @@ def accuracy_under_gain(
     model: QuantileModel, values: Floats, truth: Integers, seed: int = 0
 ) -> float:
     gains = np.random.default_rng(seed).uniform(-1, 1, (GAIN_DRAWS, len(values), 1)) * GAIN_HEADROOM
-    response, right = model.front_end.gain_response, 0
+    right = 0
     for batch in _batches(*values.shape):
         for gain in gains[:, batch]:
-            codes = model.coding.encode(values[batch] + gain * response)
+            codes = model.coding.encode(model.front_end.louder(values[batch], gain))
             right += int(np.sum(model.integer_class(codes) == truth[batch]))
     return right / gains.size
 

@@ -85,5 +85,5 @@ def _naming(path: Path) -> Iterator[None]:
         raise PartError(
             f'{path}: {error}; write numbers in SI units as 16e3, and names as "biolek"'
         ) from error
-    except (PartError, msgspec.ValidationError) as error:
+    except (ValueError, msgspec.ValidationError) as error:
         raise PartError(f"{path}: {error}") from error

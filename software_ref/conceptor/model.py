@@ -90,9 +90,10 @@ class ConceptorModel(Record, frozen=True, tag="conceptor", tag_field="kind"):
         """Batches of a class index for each whole frame of a recording, played so much louder."""
         from software_ref.audio.features import stream_features  # loads libsndfile
 
-        gain = decibels * math.log(10) / 10 * self.front_end.gain_response
+        gain = decibels * math.log(10) / 10
         batches = stream_features(recording, self.front_end, progress=progress)
-        return (trace.classes for trace in self.traces(frames + gain for frames in batches))
+        louder = (self.front_end.louder(frames, gain) for frames in batches)
+        return (trace.classes for trace in self.traces(louder))
 
     def integer_trace(self, codes: ArrayLike) -> Trace:
         """What hardware computes after a reset: it answers every frame, `delay` frames late."""

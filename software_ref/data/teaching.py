@@ -36,5 +36,5 @@ def teaching_frames(data: Spectra, seed: int = 0) -> Spectra:
         speakers.append(own if len(set(own.tolist())) > 1 else runs)
     rows = data.rows(np.concatenate(chosen))
     gains = random.uniform(-1, 1, (len(rows), 1)) * SPREAD_DECIBELS * np.log(10) / 10
-    values = rows.values + gains * data.front_end.gain_response
+    values = data.front_end.louder(rows.values, gains)
     return replace(rows, values=values, speakers=np.concatenate(speakers))

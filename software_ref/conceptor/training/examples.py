@@ -128,8 +128,8 @@ class Examples:
             yield Batch(self.centred_codes(frames), states)
             for stretching in self.stretches:
                 levels = random.normal(0, _LEVEL_DEVIATION, (frames.shape[1], 1))
-                louder = (levels * self.front_end.gain_response).astype(np.float32)
-                yield Batch(self.centred_codes(frames @ stretching + louder), states)
+                louder = self.front_end.louder(frames @ stretching, levels)
+                yield Batch(self.centred_codes(louder), states)
 
     def centred_codes(self, frames: Values) -> Values:
         return (self.coding.encode(frames) - MID_CODE).astype(np.float32)

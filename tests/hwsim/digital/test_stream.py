@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from gen.verilog import build_core
 from hwsim.digital import verification
 from hwsim.digital.verification import verify_rtl
-from software_ref.catalogue import SHIPPED, load_model
+from software_ref.catalogue import NETWORKS, RECIPES, load_model
 from software_ref.coding import Coding
 from software_ref.errors import InputError
 from software_ref.front_end import Table
@@ -28,7 +28,7 @@ def core():
     return build_core(model, arch="stream")
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", [*RECIPES, *NETWORKS])
 def test_shipped_models_equal_the_reference_on_all_of_esl(esl, lint, name):
     core = build_core(load_model(name), arch="stream")
     result = verify_rtl(core, esl)
