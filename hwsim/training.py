@@ -112,7 +112,6 @@ def retrain_shipped(
     folder: Path, progress: Callable[[float], None] = lambda done: None
 ) -> dict[str, Model]:
     """Train every shipped model on its corpus, and write the files into `folder`."""
-    from software_ref.chain.shipped import train_chain_pair
     from software_ref.system.training import train_system
 
     data, sentences = load_data("esl"), load_utterances("timit-sample")
@@ -121,7 +120,7 @@ def retrain_shipped(
     for done, (name, (classes, cells)) in enumerate(catalogue.NETWORKS.items(), 1):
         progress(done / (len(catalogue.NETWORKS) + 2))
         models[name] = train_for_cells(data, classes, cells)[0]
-    models[catalogue.COCHLEA] = train_chain_pair()
+    models |= {name: recipe() for name, recipe in catalogue.CHAINS.items()}
     models[catalogue.SYSTEM] = train_system(sentences)
     files = {f"{name}.json": model_json(model) for name, model in models.items()}
     write_files(folder, files | {catalogue.TERMS_FILE.name: catalogue.TERMS_FILE.read_bytes()})

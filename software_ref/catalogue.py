@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from software_ref.chain import shipped as chain
 from software_ref.data import Spectra
 from software_ref.errors import InputError
 from software_ref.model_file import Model, QuantileModel, read_model
@@ -25,10 +26,13 @@ NETWORKS = {
     "aa-ao-net": (("aa", "ao"), 45),
     "phonemes5": (_PHONEMES, 125),
 }
-SHIPPED = (*RECIPES, *NETWORKS)  # on `esl`; each takes a log-periodogram and decides from it
-SYSTEM, COCHLEA = "timit-system", "tcl-ih-cochlea"
-# Every shipped model, and the corpus that it was trained on.
-CORPORA = dict.fromkeys(SHIPPED, "esl") | dict.fromkeys((COCHLEA, SYSTEM), "timit-sample")
+# Each shipped chain's recipe reads `timit-sample`.
+CHAINS = {chain.NAME: chain.train_chain_pair}
+SYSTEM = "timit-system"  # what `train_system` makes of `timit-sample`
+QUANTILE_MODELS = (*RECIPES, *NETWORKS, *CHAINS)
+SHIPPED = (*QUANTILE_MODELS, SYSTEM)
+
+CORPORA = {name: "timit-sample" if name in (*CHAINS, SYSTEM) else "esl" for name in SHIPPED}
 TERMS = {
     "esl": "TIMIT spectra from the R package ElemStatLearn, GPL 2 or later",
     "timit-sample": "© 1993 Linguistic Data Consortium, CC BY-NC-SA: no commercial use",
@@ -38,12 +42,12 @@ TERMS_FILE = _FOLDER / "TERMS.md"
 
 def load_model(source: str | Path) -> Model:
     """A shipped model by name, or a model file."""
-    if isinstance(source, str) and source.lower() in CORPORA:
+    if isinstance(source, str) and source.lower() in SHIPPED:
         return read_model(_FOLDER / f"{source.lower()}.json")
     if not Path(source).exists():
         raise InputError(
             f"{str(source)!r} is neither a model file nor a shipped model; the shipped models are: "
-            + ", ".join(CORPORA)
+            + ", ".join(SHIPPED)
         )
     return read_model(Path(source))
 
@@ -62,7 +66,7 @@ def load_quantile_model(source: str | Path) -> QuantileModel:
 def model_name(source: str | Path) -> str:
     """What to call the folders and circuits made from a MODEL argument."""
     name = Path(source).stem
-    return name.lower() if name.lower() in CORPORA else name
+    return name.lower() if name.lower() in SHIPPED else name
 
 
 def default_name(classes: Sequence[str]) -> str:

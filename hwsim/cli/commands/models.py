@@ -27,7 +27,7 @@ def models(
         with progress_bar("Training") as progress:
             shipped = retrain_shipped(output, progress)
     else:
-        shipped = {name: catalogue.load_model(name) for name in catalogue.CORPORA}
+        shipped = {name: catalogue.load_model(name) for name in catalogue.SHIPPED}
     facts = [
         {
             "name": name,
