@@ -62,7 +62,7 @@ def simulate(
         top.write_text(top.read_text().replace("SB_PLL40_PAD", "pll_model"))
         sizes = {"WORDS": len(words), "FLASH_BYTES": len(flash), "BAUD": BAUD}
         options = ["--binary", "-j", "0", "-Wno-fatal", "-Wno-lint", "-Wno-style", "-o", "board"]
-        options += ["-MAKEFLAGS", "OPT_GLOBAL=-O1", "--top-module", "surroundings"]
+        options += ["-MAKEFLAGS", "OPT_GLOBAL=-O0 OPT_FAST=-O1", "--top-module", "surroundings"]
         options += [f"-G{name}={value}" for name, value in sizes.items()]
         _call(
             [programs.VERILATOR.require(), *options, str(HERE / "surroundings.sv"), *sources],

@@ -8,10 +8,14 @@ _VERILATOR_BUILD_SECONDS = 12
 _PATIENCE_SECONDS = 900
 
 
-def choose_simulator(asked: str | None, icarus_seconds: float) -> str:
+def choose_simulator(asked: str | None, icarus_seconds: float, waves: bool = False) -> str:
     """`icarus_seconds` is about how long the run would take on Icarus."""
     if asked not in (None, *SIMULATORS):
         raise InputError(f"there is no simulator {asked!r}; choose {' or '.join(SIMULATORS)}")
+    if waves:
+        if asked == "verilator" or (asked is None and icarus_seconds > _PATIENCE_SECONDS):
+            raise InputError("waveforms come from short runs on Icarus; leave out --waves")
+        asked = "icarus"
     long = icarus_seconds > _VERILATOR_BUILD_SECONDS
     wanted = asked == "verilator" or (asked is None and (long or not programs.IVERILOG.path))
     if wanted and programs.VERILATOR.can_simulate:

@@ -113,7 +113,7 @@ def verify_runs(
     clocks = (len(corners) * core.corner_frames + frames) * core.clocks
     jobs = os.cpu_count() or 1
     shares = jobs if frames else 1
-    simulator = choose_simulator(simulator, clocks / ICARUS_CLOCKS_A_SECOND / shares)
+    simulator = choose_simulator(simulator, clocks / ICARUS_CLOCKS_A_SECOND / shares, waves)
     result = StagedVerification(simulator, generated=runs is None)
     files = core.files(corners) | ({} if verilog is None else {core.source_name: verilog})
     batch_frames = min(_BATCH_CLOCKS // core.clocks, _BATCH_FRAMES, frames // jobs)

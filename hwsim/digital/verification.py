@@ -96,9 +96,9 @@ def verify_rtl(
 
 
 def _bulk_simulator(core: Core, asked: str | None, frames: int, waves: bool) -> str:
-    if core.arch == "stream" and not (waves and asked is None):
-        codes = frames * core.model.front_end.bins
-        return choose_simulator(asked, codes / _ICARUS_CODES_A_SECOND / (os.cpu_count() or 1))
+    if core.arch == "stream":
+        seconds = frames * core.model.front_end.bins / _ICARUS_CODES_A_SECOND
+        return choose_simulator(asked, seconds / (os.cpu_count() or 1), waves)
     if asked == "verilator":
         raise InputError("a parallel core runs on Icarus, which is quicker; leave out --simulator")
     return choose_simulator(asked or "icarus", 0)

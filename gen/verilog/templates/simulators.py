@@ -40,7 +40,7 @@ class Simulation:
     simulator: str
     top: str
     folder: Path  # holds what is built
-    waves: bool = False
+    waves: bool = False  # for Icarus alone
 
     def build(self, sources: Sequence[Path], defines: Mapping[str, object]) -> None:
         from cocotb_tools.runner import get_runner
@@ -50,7 +50,7 @@ class Simulation:
         # cocotb hands on this Python's module path, on which conda's own Python would fail.
         python = shlex.quote(sys.executable).replace(" ", r"\ ")
         os.environ["MAKEFLAGS"] = f"{_MAKE} PYTHON3={python}"
-        options = [*_VERILATOR, *(["--trace-fst"] if self.waves else _BURSTS)]
+        options = [*_VERILATOR, *_BURSTS]
         if not cocotb_drives(self.simulator):
             options += ["--binary", "-j", "0", "-Mdir", ".", "-o", self.top]
             options += [f"-D{name}={value}" for name, value in defines.items()]

@@ -109,6 +109,8 @@ def main() -> int:
     parser.add_argument("--build-only", action="store_true", help="compile, and run nothing")
     parser.add_argument("--vectors", type=Path, help="run this folder's vectors on the last build")
     options = parser.parse_args()
+    if options.waves and options.simulator != "icarus":
+        parser.error("--waves needs --simulator icarus")
     if advice := missing(options.simulator):
         print(f"error: {advice}", file=sys.stderr)
         return 2

@@ -121,9 +121,12 @@ def test_recordings_without_a_frame_do_not_pass(core, tmp_path):
     assert "none was compared" in result.failure
 
 
-def test_long_recordings_are_cut_into_runs_that_hold_each_frame_once(core, recording, monkeypatch):
+def test_long_recordings_are_cut_into_runs_that_hold_each_frame_once(
+    core, recording, monkeypatch, tmp_path
+):
     monkeypatch.setattr(recorded_runs, "RUN_FRAMES", 30)
-    result = verify_staged(core, [recording], simulator="icarus")
+    result = verify_staged(core, [recording], output=tmp_path / "kept", waves=True)
+    assert result.waveform.stat().st_size > 10_000
     assert (result.passed, result.frames) == (True, 100)
     assert core.clocks / 4 < result.clocks / result.frames <= core.clocks
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 from gen.verilog import build_core
+from hwsim import programs
 from hwsim.digital import verification
 from hwsim.digital.verification import verify_rtl
 from software_ref.catalogue import SHIPPED, load_model
@@ -106,7 +107,10 @@ def test_a_model_that_always_gives_one_class_is_still_a_clean_core(lint, example
     assert lint(core.top, core.verilog) == ""
 
 
-def test_verilator_plays_every_frame_and_icarus_explains_the_wrong_ones(core):
+def test_verilator_plays_every_frame_and_icarus_explains_the_wrong_ones(
+    core, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(programs, "_TOOLS", tmp_path)  # the PATH's is often quicker to compile
     faulty = core.verilog.replace("total <= (-6)", "total <= -5")
     icarus, verilator = (
         verify_rtl(core, verilog=faulty, simulator=name) for name in ("icarus", "verilator")
