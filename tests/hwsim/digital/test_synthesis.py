@@ -1,16 +1,22 @@
 import json
-import re
+from types import SimpleNamespace
 
 import pytest
 
 from gen.verilog import build_core, core_for
 from hwsim.digital.synthesis import ToolError, count_cells, synthesise
-from software_ref.front_end import LogPeriodogram, MelBands
-from software_ref.model_file import save_model
+from software_ref.front_end import MelBands
 from software_ref.quantile import Quantile, QuantilePair
 
 SHIFT = """module shift(input clk, input d, output q);
 reg [{0}:0] r; always @(posedge clk) r <= {{r[{0}-1:0], d}}; assign q = r[{0}];
+endmodule"""
+LARGE = """module large_one(input clk, input [12:0] at, output reg [15:0] q);
+reg [15:0] words [0:8191]; reg [159:0] p; reg [12:0] last; integer i;
+always @(posedge clk) begin
+    last <= at; words[last] <= p[159:144]; p[15:0] <= words[at]; q <= p[159:144];
+    for (i = 1; i < 10; i = i + 1) p[16*i +: 16] <= p[16*i-16 +: 16] * q;
+end
 endmodule"""
 
 
@@ -55,8 +61,6 @@ def test_mel_bands_leave_most_of_the_small_part_free():
     assert result.margin > 10
 
 
-def test_a_model_that_is_too_large_is_told_what_it_needs_and_what_there_is(command, tmp_path):
-    save_model(mel_pair(LogPeriodogram(window_length=8192)), tmp_path / "long.json")
-    ended = command("hwsim", "synth", "long.json", "--input", "pcm", "--device", "up5k")
-    assert ended.returncode == 1
-    assert re.search(r"does not fit: it needs \d\d block RAMs, of 30\.", ended.stdout)
+def test_a_core_that_is_too_large_is_told_what_it_needs_and_what_there_is():
+    result = synthesise(SimpleNamespace(top="large_one", verilog=LARGE), "up5k")
+    assert (result.fits, result.shortfalls) == (False, ["32 block RAMs, of 30", "9 DSPs, of 8"])
