@@ -10,7 +10,7 @@ from software_ref.arrays import Floats, Integers
 from software_ref.coding import GAIN_HEADROOM
 from software_ref.data.spectra import Spectra, Split, class_indices, listed
 from software_ref.errors import InputError
-from software_ref.model_file import QuantileModel
+from software_ref.model_file import Model, QuantileModel
 from software_ref.scores import Scores, score
 
 GAIN_DRAWS = 20
@@ -58,18 +58,22 @@ def accuracy_under_gain(
     model: QuantileModel, values: Floats, truth: Integers, seed: int = 0
 ) -> float:
     gains = np.random.default_rng(seed).uniform(-1, 1, (GAIN_DRAWS, len(values), 1)) * GAIN_HEADROOM
-    response, right = model.front_end.gain_response, 0
+    right = 0
     for batch in _batches(*values.shape):
         for gain in gains[:, batch]:
-            codes = model.coding.encode(values[batch] + gain * response)
+            codes = model.coding.encode(model.front_end.louder(values[batch], gain))
             right += int(np.sum(model.integer_class(codes) == truth[batch]))
     return right / gains.size
 
 
 def other_data_notes(model: QuantileModel, data: Spectra) -> tuple[str, ...]:
-    """A drawn split is the one of training only while the data stays as it was."""
     frames = int(data.chosen("train", data.resolve_classes(model.classes)).sum())
-    if data.split_seed is None or model.training is None or model.training.frames == frames:
+    return changed_split_notes(model, data.split_seed, frames)
+
+
+def changed_split_notes(model: Model, split_seed: int | None, frames: int) -> tuple[str, ...]:
+    """A drawn split is the one of training only while the data stays as it was."""
+    if split_seed is None or model.training is None or model.training.frames == frames:
         return ()
     return (
         f"The model learnt from {model.training.frames} frames, and this split leaves {frames} for "

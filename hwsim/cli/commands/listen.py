@@ -44,7 +44,9 @@ def listen(
     as_json: Json = False,
 ) -> None:
     """Play a recording to a cochlea model's analog circuit, and check its events."""
+    from gen.folders import check_folder
     from gen.spice import Chain, ChainDesign, Design, build_circuit
+    from gen.spice.core import MANIFEST
     from gen.spice.folder import emitted_chain
     from hwsim.analog import listening
     from hwsim.analog.listening_plot import plot_listening
@@ -53,8 +55,8 @@ def listen(
     from software_ref.audio.label_reading import read_labels
     from software_ref.catalogue import load_quantile_model, model_name
     from software_ref.chain.excerpt import Excerpt, labels_beside
+    from software_ref.images import image_bytes, image_format
     from software_ref.outputs import write_file
-    from software_ref.prediction_plot import image_bytes, image_format
 
     model = load_quantile_model(source)
     options = threshold, switching_time, device, ratio, swing, fan_in, amplifiers
@@ -76,7 +78,9 @@ def listen(
         raise InputError(f"{error}; or give other --labels, or --no-labels") from error
     excerpt = Excerpt.of(model, recording, segments, start, end)
     output = output or BUILD / f"{model_name(source)}-listen"
-    plot = plot or output / "chain.png"
+    if plot is None:
+        plot = output / "chain.png"
+        check_folder(output, MANIFEST, [plot.name])
     kind = image_format(plot)
     check_output(plot, audio, source)
 

@@ -41,7 +41,7 @@ class Group(NamedTuple):
     frames: Floats
 
 
-def formulas(subject: Subject) -> Result:
+def run(subject: Subject) -> Result:
     model = subject.model
     if not isinstance(model, QuantileModel):
         return not_run("This kind of model has no formulas over a frame's bins.")
@@ -92,7 +92,7 @@ def sides(network: Network, index: int) -> tuple[list[str], list[str]]:
 
 
 def _frames_by_class(subject: Subject) -> dict[str, Floats]:
-    data, classes = subject.data, subject.model.classes
+    data, classes = subject.spectra, subject.model.classes
     rows = np.flatnonzero(data.chosen(subject.split, classes))
     truth = class_indices(data.labels[rows], data.resolve_classes(classes))
     own = {name: rows[truth == index] for index, name in enumerate(classes)}

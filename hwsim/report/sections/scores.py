@@ -11,27 +11,33 @@ from hwsim.report.content import (
 )
 from hwsim.report.figures import picture
 from hwsim.report.subject import Subject
+from software_ref.conceptor.scoring import SequenceEvaluation, evaluate_recordings
 from software_ref.confusion_plot import plot_confusion
-from software_ref.evaluation import evaluate
+from software_ref.evaluation import Evaluation, evaluate, other_data_notes
+from software_ref.model_file import QuantileModel
 from software_ref.scores import Scores
 
 _SPLITS = {"test": "test ", "train": "training ", "all": ""}
 
 
-def scores(subject: Subject) -> Result:
-    found = evaluate(subject.model, subject.data, subject.split)
-    hardware = ("accuracy in hardware's integers", percent(found.integer_accuracy))
-    return scores_result(subject, found, hardware)
-
-
-def scores_result(subject: Subject, found: Scores, *more: tuple[str, str]) -> Result:
-    """For any kind of model. `more` are further rows for the table of frames."""
-    split = _SPLITS[subject.split]
-    blocks: list[Block] = []
+def run(subject: Subject) -> Result:
+    model, notes, split = subject.model, subject.data.notes, _SPLITS[subject.split]
+    found: Evaluation
+    if isinstance(model, QuantileModel):
+        found = evaluate(model, subject.spectra, subject.split)
+        notes += () if subject.split == "all" else other_data_notes(model, subject.spectra)
+    else:
+        found = evaluate_recordings(model, subject.recordings, subject.split)
     if subject.split != "test":
-        blocks.append(Paragraph("These scores include training rows, which flatter a model."))
-    elif (seed := subject.data.split_seed) is not None:
-        blocks.append(Paragraph(f"The data states no split, so one was drawn with seed {seed}."))
+        notes += ("These scores include training rows, which flatter a model.",)
+    more = [
+        ("accuracy in hardware's integers", percent(found.integer_accuracy)),
+        ("the same under ±12 dB of gain", percent(found.accuracy_under_gain)),
+    ]
+    if isinstance(found, SequenceEvaluation) and found.accuracy_39_phones is not None:
+        more.append(("accuracy on the usual 39 phones", percent(found.accuracy_39_phones)))
+
+    blocks: list[Block] = [Paragraph(note) for note in notes]
     summary = _headline(found, f"{split}frames")
     if found.clips:
         blocks += [Heading("Clips"), *_blocks(found.clips, "clips"), Heading("Frames")]
@@ -67,6 +73,6 @@ def _blocks(found: Scores, unit: str, *more: tuple[str, str]) -> list[Block]:
     matrix = plot_confusion(found.classes, found.confusion, viewer_has_fonts=True)
     return [
         Table([], rows),
-        picture(matrix, f"Confusion of {unit}. A cell's shade is its share of its row."),
+        picture(matrix, f"Confusion of {unit}. A stronger blue holds more of its row."),
         Table(["class", unit, "recall", "precision"], by_class),
     ]
