@@ -80,15 +80,15 @@ def check_rtl(
 
 def _recordings(model: Model, data: str, split: str) -> list[Recording]:
     """Those of a corpus or a folder, or one audio file."""
-    if is_audio_source(data):
-        seed = model.training.split_seed if model.training else 0
-        items = load_utterances(data, seed=seed).items
-        return [
-            own.recording for own in items if split in ("all", "test" if own.is_test else "train")
-        ]
-    if Path(data).suffix.lower() not in AUDIO_SUFFIXES:
+    if Path(data).suffix.lower() in AUDIO_SUFFIXES and not Path(data).is_dir():
+        return [Recording.open(data)]
+    if not is_audio_source(data):
         raise InputError(
             f"{data} is not audio, and this core is checked on sound; give it timit-sample, "
             "a folder of labelled audio or one recording"
         )
-    return [Recording.open(data)]
+    seed = model.training.split_seed if model.training else 0
+    items = load_utterances(data, seed=seed).items
+    chosen = (own for own in items if split in ("all", "test" if own.is_test else "train"))
+    # A recording that is split in time is two utterances.
+    return list(dict.fromkeys(own.recording for own in chosen))

@@ -12,10 +12,11 @@ SHIFT = """module shift(input clk, input d, output q);
 reg [{0}:0] r; always @(posedge clk) r <= {{r[{0}-1:0], d}}; assign q = r[{0}];
 endmodule"""
 LARGE = """module large_one(input clk, input [12:0] at, output reg [15:0] q);
-reg [15:0] words [0:8191]; reg [159:0] p; reg [12:0] last; integer i;
+reg [15:0] words [0:8191], word, sum; reg [12:0] last; integer i;
 always @(posedge clk) begin
-    last <= at; words[last] <= p[159:144]; p[15:0] <= words[at]; q <= p[159:144];
-    for (i = 1; i < 10; i = i + 1) p[16*i +: 16] <= p[16*i-16 +: 16] * q;
+    last <= at; words[last] <= q; word <= words[at]; sum = 0;
+    for (i = 1; i < 10; i = i + 1) sum = sum ^ (word + i) * at;
+    q <= sum;
 end
 endmodule"""
 
