@@ -11,11 +11,12 @@ from software_ref.conceptor.tracks import UNLABELLED, training_snippets
 from software_ref.conceptor.training.examples import Augmentation, Examples, Piece, read_pieces
 from software_ref.conceptor.training.forms import Fit
 from software_ref.conceptor.training.settings import Layout, Settings
-from software_ref.data.spectra import resolve_classes
+from software_ref.data.spectra import check_frame_count, resolve_classes
 from software_ref.data.utterances import Utterance, Utterances
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd, MelBands
 
+MAX_CLASSES = 1000
 _DEFAULTS = Settings()
 _TRIAL_FRAMES = 40_000
 _ROBUSTNESS_IS_WORTH = 0.02  # of validation accuracy
@@ -35,13 +36,25 @@ def train_conceptor(
         check_conceptor_bits(bits)
     front_end = front_end or MelBands()
     names = resolve_classes(data.classes, classes)
-    recordings = [each for each in data.items if not each.is_test]
+    wanted = set(names)
+    if len(names) > MAX_CLASSES:
+        raise InputError(
+            f"{len(names)} classes are over the limit of {MAX_CLASSES} for conceptors; choose some "
+            "with --classes"
+        )
+    recordings = [
+        each
+        for each in data.items
+        if not each.is_test and any(segment.label in wanted for segment in each.segments)
+    ]
+    samples = sum(each.recording.samples_at(front_end.rate) for each in recordings)
+    check_frame_count(samples // front_end.hop, front_end.bins, "use fewer recordings or --classes")
     pieces = _all_pieces(recordings, front_end, names, lambda done: progress(0.2 * done))
     lengths = [
         (segment.end - segment.start) * front_end.rate / front_end.hop
         for each in recordings
         for segment in each.segments
-        if segment.label in names
+        if segment.label in wanted
     ]
     wide, narrow = settings.layouts(front_end, len(names), float(np.median(lengths or [0])))
     unheard = _unheard(pieces, names, narrow)
@@ -79,8 +92,7 @@ def _all_pieces(
 ) -> list[Piece]:
     pieces = []
     for done, each in enumerate(recordings, 1):
-        if any(segment.label in classes for segment in each.segments):
-            pieces += read_pieces(each, front_end, classes)
+        pieces += read_pieces(each, front_end, classes)
         progress(done / len(recordings))
     return pieces
 

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import soundfile
 from scipy.stats import multivariate_normal
 
 from software_ref.audio.features import read_features
+from software_ref.audio.segments import Segment
 from software_ref.catalogue import load_model
 from software_ref.conceptor.phones import PHONES, accuracy_on_39
 from software_ref.conceptor.recogniser import Layer
@@ -143,6 +146,16 @@ def test_one_example_digital_silence_a_click_and_a_class_never_heard(tmp_path):
 def test_one_class_alone_is_refused(data):
     with pytest.raises(InputError, match="two or more classes, and has it for 'low'"):
         train_conceptor(data, ["low"])
+
+
+def test_too_many_classes_or_frames_are_refused_before_any_sound_is_read(data):
+    one = data.items[-1]
+    many = replace(one, segments=[Segment(0, 0.1, f"c{number}") for number in range(1001)])
+    with pytest.raises(InputError, match="1001 classes are over the limit of 1000"):
+        train_conceptor(data._replace(items=[many]))
+    endless = replace(one, recording=replace(one.recording, samples=2 * 10**9))
+    with pytest.raises(InputError, match="over the limit"):
+        train_conceptor(data._replace(items=[endless]))
 
 
 def test_a_budget_is_kept_or_refused(data):
