@@ -77,8 +77,8 @@ class SystemModel(Record, frozen=True, tag="system", tag_field="kind"):
     def predict(self, samples: ArrayLike) -> Names:
         """A class for each whole frame of one recording's 16-bit samples."""
         codes = IntegerFrontEnd(self.front_end, self.coding).codes(samples)
-        names: Names = np.array(self.classes)
-        return names[np.concatenate([np.empty(0, np.int64), *self.label([codes])])]
+        indices: Integers = np.concatenate([np.empty(0, np.int64), *self.label([codes])])
+        return np.array(self.classes)[indices]
 
     def answers(
         self,
