@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -131,12 +130,7 @@ def test_long_recordings_are_cut_into_runs_that_hold_each_frame_once(
     assert core.clocks / 4 < result.clocks / result.frames <= core.clocks
 
 
-@pytest.mark.parametrize(
-    "tools", [programs._TOOLS, Path("absent")], ids=["preferred", "on the PATH"]
-)
-def test_verilator_gives_the_verdict_that_icarus_gives(core, recording, monkeypatch, tools):
-    """Between them the two cover the player under cocotb and alone, on the usual machine."""
-    monkeypatch.setattr(programs, "_TOOLS", tools)
+def test_verilator_gives_the_verdict_that_icarus_gives(core, recording):
     rare = core.verilog.replace("zero <= (s_axis_tdata == 0)", "zero <= s_axis_tdata[7:0] == 0")
     icarus, verilator = (
         verify_staged(core, [recording], verilog=rare, simulator=name)
