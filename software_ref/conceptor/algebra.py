@@ -15,7 +15,7 @@ from software_ref.errors import InputError
 _ROUNDING = 1e-12
 # How far a given matrix may be from symmetric, or from its range. Single precision passes.
 _SLACK = 1e-5
-_STEPS_PER_OCTAVE = 8
+_STEPS_PER_OCTAVE = 64
 
 
 def from_states(states: ArrayLike, aperture: float = 1.0) -> Floats:
@@ -110,12 +110,12 @@ def principal_axes(correlation: ArrayLike) -> tuple[Floats, Floats]:
     return energies, axes
 
 
-def weights_at(energies: Floats, aperture: float) -> Floats:
+def weights_at(energies: Floats, aperture: float | Floats) -> Floats:
     """The conceptor's eigenvalues, given those of its correlation matrix."""
-    if not aperture >= 0:
+    if not np.all(aperture >= 0):
         raise InputError(f"An aperture or its factor must be from 0 to infinity; got {aperture}.")
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
-        return np.where(energies > 0, energies / (energies + np.float64(aperture) ** -2), 0)
+        return np.where(energies > 0, energies / (energies + np.asarray(aperture, float) ** -2), 0)
 
 
 def from_axes(values: Floats, axes: Floats) -> Floats:
@@ -126,7 +126,7 @@ def from_axes(values: Floats, axes: Floats) -> Floats:
 
 def norm_gradient(energies: Floats, apertures: ArrayLike) -> Floats:
     """d‖C‖² / d log α at each aperture, exactly, from the eigenvalues of the correlation matrix."""
-    weights = np.array([weights_at(energies, aperture) for aperture in np.ravel(apertures)])
+    weights = weights_at(energies, np.asarray(apertures, float).reshape(-1, 1))
     return np.asarray(4 * (weights**2 * (1 - weights)).sum(axis=-1))
 
 

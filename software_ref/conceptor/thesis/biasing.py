@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from software_ref.arrays import Floats
+from software_ref.compiled import kernel
 from software_ref.conceptor.algebra import best_aperture
 from software_ref.conceptor.thesis.evidence import APERTURES, energies
 from software_ref.conceptor.thesis.membership_network import MembershipNetwork
@@ -31,9 +32,36 @@ class BiasConceptors:
 
     def join(self, factors: Floats) -> Floats:
         """OR of φ(C_i, γ_i), for each row of γ (equation 1.16)."""
-        identity = np.eye(self.correlations.shape[1])
-        summed = np.tensordot(np.square(factors), self.correlations, axes=1)
-        return np.asarray(identity - np.linalg.inv(summed + identity), np.float32)
+        summed = np.tensordot(np.square(np.atleast_2d(factors)), self.correlations, axes=1)
+        return _conceptors_of(summed)
+
+
+@kernel(fastmath=True)
+def _conceptors_of(correlations: Floats) -> Floats:
+    """I − (R + I)⁻¹ for each R, which it overwrites. At this size, LAPACK is much the slower."""
+    size = correlations.shape[1]
+    conceptors = np.empty(correlations.shape, np.float32)
+    pivot_row = np.empty(size)
+    for index in range(len(correlations)):
+        matrix = correlations[index]
+        for i in range(size):
+            matrix[i, i] += 1
+        for pivot in range(size):  # Gauss–Jordan: a positive definite matrix needs no row swaps
+            scale = 1 / matrix[pivot, pivot]
+            matrix[pivot, pivot] = 1
+            for j in range(size):
+                pivot_row[j] = matrix[pivot, j] * scale
+            for i in range(size):
+                multiple = matrix[i, pivot]
+                matrix[i, pivot] = 0
+                for j in range(size):
+                    matrix[i, j] -= multiple * pivot_row[j]
+            for j in range(size):
+                matrix[pivot, j] = pivot_row[j]
+        for i in range(size):
+            for j in range(size):
+                conceptors[index, i, j] = (i == j) - matrix[i, j]
+    return conceptors  # type: ignore[return-value]
 
 
 class Bias(Protocol):

@@ -14,8 +14,10 @@ from scipy.linalg import lapack
 from software_ref.arrays import Floats, Integers
 from software_ref.conceptor.algebra import best_aperture
 
-APERTURES = np.logspace(-12, 12, 97, base=2)  # the sweep of the ∇-rule
-_BAND = 32  # rows of the triangles that one matrix product covers
+# The sweep of the ∇-rule. It must be fine: z'(I − C)z goes as α⁻², so a class whose aperture is
+# rounded up takes its neighbours' snippets, and quarter octaves cost several points.
+APERTURES = np.logspace(-12, 12, 24 * 64 + 1, base=2)
+_BAND = 16  # rows of the triangles that one matrix product covers
 _BATCH = 256
 
 

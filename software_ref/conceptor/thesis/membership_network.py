@@ -74,6 +74,8 @@ def train_network(memberships: Floats, seed: int) -> MembershipNetwork:
                 mean += (1 - _BETA_1) * (gradient - mean)
                 square += (1 - _BETA_2) * (gradient**2 - square)
                 value -= rate * mean / (np.sqrt(square) + _EPSILON)
-        seen, unseen = (network.loss(memberships[r], memberships[r + 1]) for r in (training, held_out))
+        seen, unseen = (
+            network.loss(memberships[r], memberships[r + 1]) for r in (training, held_out)
+        )
         network.losses.append((seen, unseen))
     return network

@@ -9,6 +9,7 @@ import numpy as np
 
 from software_ref.arrays import Floats
 from software_ref.conceptor.thesis.biasing import (
+    Bias,
     BiasConceptors,
     Constant,
     Fuzzy,
@@ -100,7 +101,7 @@ def recent_classes(
     return RecentClasses(classes, training.counts / training.counts.sum())
 
 
-def two_passes(first: Encoder, second: Encoder, bias: RecentClasses, training: Snippets) -> Method:
+def two_passes(first: Encoder, second: Encoder, bias: Bias, training: Snippets) -> Method:
     """An unbiased first pass gives the context, under which the second learns and listens.
 
     Were the second to hear its own evidence, it would count the context twice and lock on to it.

@@ -14,8 +14,8 @@ from software_ref.conceptor.thesis.snippets import Snippets
 
 _BATCH = 2048
 _HELD_OUT_FOLDS = 4
-_CENTRED_APERTURE = 4.0
-_POOLED_EXAMPLES = 1500
+CENTRED_APERTURE = 4.0
+POOLED_EXAMPLES = 1500
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Recogniser:
         """The thesis learns its classes with no bias; `steering` learns them under one."""
         moments = encoder.moments(training, steering)
         if encoder.recipe.centred:
-            return cls(encoder, evidence.centred(moments, _CENTRED_APERTURE, _POOLED_EXAMPLES))
+            return cls(encoder, evidence.centred(moments, CENTRED_APERTURE, POOLED_EXAMPLES))
         return cls(encoder, evidence.classical(moments))
 
     def evidence(self, windows: Floats, steering: Steering | None = None) -> Floats:

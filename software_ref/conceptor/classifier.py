@@ -1,0 +1,147 @@
+"""A scikit-learn classifier of whole sequences that needs no tuning."""
+
+from collections.abc import Callable, Iterable
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from software_ref.arrays import Floats, Integers
+from software_ref.conceptor.sequences.checks import checked_labels, checked_sequences
+from software_ref.conceptor.sequences.description import Describer, Description, joined
+from software_ref.conceptor.sequences.panel import KINDS, KnownClass, Panel, Yardsticks
+from software_ref.errors import InputError
+
+_BATCH = 1024
+_LIMITS = {"neurons": (1, 2000), "max_examples": (1, 20_000), "random_state": (0, 2**32)}
+
+
+class ConceptorClassifier(ClassifierMixin, BaseEstimator):
+    """Classifies (time × channels) arrays, or 1-D series, of any lengths.
+
+    `neurons` is the size of each reservoir, and `random_state` seeds them. Training costs the cube
+    of the number of examples, so beyond `max_examples` the largest classes are thinned at random.
+    After `fit`, `weights_` says how much each kind of evidence counts.
+    """
+
+    def __init__(self, neurons: int = 48, max_examples: int = 4000, random_state: int = 0) -> None:
+        self.neurons = neurons
+        self.max_examples = max_examples
+        self.random_state = random_state
+
+    def fit(self, sequences: Iterable[ArrayLike], labels: ArrayLike) -> Self:
+        return self._learn(sequences, labels, afresh=True)
+
+    def partial_fit(
+        self, sequences: Iterable[ArrayLike], labels: ArrayLike, classes: ArrayLike | None = None
+    ) -> Self:
+        """Learn new classes, or more examples of known ones. The rest keep their conceptors.
+
+        `classes` is scikit-learn's, and is not needed: a class exists once it has an example.
+        """
+        return self._learn(sequences, labels, afresh=not hasattr(self, "classes_"))
+
+    def add_class(self, sequences: Iterable[ArrayLike], label: str | float) -> Self:
+        if label in getattr(self, "classes_", np.array([])).tolist():
+            raise InputError(f"{label!r} is a class already; give it more examples by partial_fit")
+        arrays = checked_sequences(sequences, getattr(self, "n_channels_", None))
+        return self.partial_fit(arrays, [label] * len(arrays))
+
+    def predict(self, sequences: Iterable[ArrayLike]) -> NDArray[Any]:
+        best = self._apply(Panel.scores, sequences).argmax(axis=1)
+        return np.take(self.classes_, best)
+
+    def predict_proba(self, sequences: Iterable[ArrayLike]) -> Floats:
+        return np.exp(self._apply(Panel.scores, sequences))
+
+    def decision_function(self, sequences: Iterable[ArrayLike]) -> Floats:
+        """Log probabilities; for two classes, as in scikit-learn, the second's less the first's."""
+        scores = self._apply(Panel.scores, sequences)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def evidence(self, sequences: Iterable[ArrayLike]) -> dict[str, Floats]:
+        """Each kind of evidence before it is weighed, as sequences × classes."""
+        found = self._apply(Panel.evidence, sequences, len(KINDS))
+        return {kind: found[..., index] for index, kind in enumerate(KINDS)}
+
+    def _apply(
+        self, judge: Callable[[Panel, Description], Floats], given: Iterable[ArrayLike], *more: int
+    ) -> Floats:
+        check_is_fitted(self)
+        sequences = checked_sequences(given, self.n_channels_)
+        found = np.empty((len(sequences), len(self.classes_), *more))
+        for first in range(0, len(sequences), _BATCH):
+            batch = slice(first, first + _BATCH)
+            found[batch] = judge(self._panel, self._describer.describe(sequences[batch]))
+        return found
+
+    def _learn(self, given: Iterable[ArrayLike], labels: ArrayLike, afresh: bool) -> Self:
+        """Nothing is stored until all has gone well."""
+        self._check_settings()
+        known: dict[Any, KnownClass] = {} if afresh else dict(self._known)
+        sequences = checked_sequences(given, None if afresh else self.n_channels_)
+        if not sequences:
+            raise InputError("the list of sequences is empty; a class needs at least one example")
+        names, index = np.unique(checked_labels(labels, len(sequences), known), return_inverse=True)
+        counts = {name: len(each.examples.steps) for name, each in known.items()}
+        largest = max(counts.values(), default=1)
+        for name, count in zip(names.tolist(), np.bincount(index), strict=True):
+            counts[name] = counts.get(name, 0) + count
+        quota = max(_quota(np.array([*counts.values()]), self.max_examples), largest)
+
+        random = np.random.default_rng([self.random_state, sum(counts.values())])
+        rows = np.concatenate(
+            [_thinned(np.flatnonzero(index == c), quota, random) for c in range(len(names))]
+        )
+        sequences, index = [sequences[row] for row in rows], index[rows]
+        if afresh:
+            describer = Describer.suited_to(sequences, self.neurons, self.random_state)
+        else:
+            describer = self._describer.woken_by(sequences)
+        described = describer.describe(sequences)
+        yardsticks = (
+            Yardsticks.suited_to(described, describer.known) if afresh else self._yardsticks
+        )
+        for number, name in enumerate(names.tolist()):
+            examples = described.rows(np.flatnonzero(index == number))
+            if name in known:
+                examples = joined([known[name].examples, examples])
+                examples = examples.rows(_thinned(np.arange(len(examples.steps)), quota, random))
+            known[name] = yardsticks.learn(examples)
+        panel = Panel(yardsticks.views, [known[name] for name in sorted(known)])
+
+        self._describer: Describer = describer
+        self._yardsticks: Yardsticks = yardsticks
+        self._known: dict[Any, KnownClass] = known
+        self._panel = panel
+        self.classes_ = np.array(sorted(known))
+        self.n_channels_: int = sequences[0].shape[1]
+        self.weights_ = dict(zip(KINDS, panel.weights.tolist(), strict=True))
+        return self
+
+    def _check_settings(self) -> None:
+        for name, (least, most) in _LIMITS.items():
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or not least <= int(value) <= most:
+                raise InputError(
+                    f"{name} must be a whole number from {least} to {most}, got {value!r}"
+                )
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
+
+def _quota(counts: Integers, total: int) -> int:
+    """The most that each class may keep if together they keep at most `total`."""
+    rising = np.sort(counts)
+    smaller = np.cumsum(rising) - rising
+    return int(((total - smaller) // np.arange(len(counts), 0, -1)).max())
+
+
+def _thinned(rows: Integers, quota: int, random: np.random.Generator) -> Integers:
+    return np.sort(random.permutation(rows)[:quota])

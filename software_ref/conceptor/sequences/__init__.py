@@ -1,0 +1,1 @@
+"""The parts of `ConceptorClassifier`: describing sequences, and weighing evidence on them."""
