@@ -29,8 +29,13 @@ class Dynamics(NamedTuple):
 
 
 def held_out_fit(steps: Floats, pooled: Floats, known: int) -> Floats:
-    """How each example of a class fits the dynamics of the rest."""
-    return _of(steps.sum(axis=0) - steps, len(steps) - 1, pooled, known).fit(steps)
+    """How each example of a class fits the dynamics of the rest.
+
+    The rest take over its weight: leaning more on the pool than its rivals do would flatter a class.
+    """
+    count = len(steps)
+    rest = (steps.sum(axis=0) - steps) * count / (count - 1) if count > 1 else pooled
+    return _of(rest, count, pooled, known).fit(steps)
 
 
 def _of(summed: Floats, count: int, pooled: Floats, known: int) -> Dynamics:
