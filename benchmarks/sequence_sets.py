@@ -50,11 +50,8 @@ def _split(examples):
             test.append((sequence, label))
         elif len(training[label]) < EXAMPLES:
             training[label].append((sequence, label))
-    return [
-        list(part)
-        for rows in (sum(training.values(), []), test)
-        for part in zip(*rows, strict=True)
-    ]  # noqa: RUF017
+    sides = [example for examples in training.values() for example in examples], test
+    return [list(part) for side in sides for part in zip(*side, strict=True)]
 
 
 def timit_phones(names):

@@ -52,7 +52,7 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, sequences: Iterable[ArrayLike]) -> NDArray[Any]:
         best = self._apply(Panel.scores, sequences).argmax(axis=1)
-        return np.take(self.classes_, best)
+        return np.asarray(self.classes_[best])
 
     def predict_proba(self, sequences: Iterable[ArrayLike]) -> Floats:
         return np.exp(self._apply(Panel.scores, sequences))

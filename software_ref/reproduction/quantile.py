@@ -1,12 +1,13 @@
 """Rebuild the quantile paper's tables and figures into a folder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from software_ref.data import TimitFilter, load_data, load_utterances
 from software_ref.outputs import check_writable, write_files
 from software_ref.prediction_plot import image_bytes
 from software_ref.reproduction import quantile_figures
+from software_ref.reproduction.markdown import markdown_table
 from software_ref.reproduction.quantile_results import (
     ERROR_TOLERANCE,
     FISHER_TOLERANCE,
@@ -53,19 +54,13 @@ def tables(results: Results) -> str:
     return (
         f"Table 1: points that B gains over Z, with ranges of up to {len(results.z['aa-ao'])} "
         "bins. Published figures are in brackets,\nand ≠ marks a difference. Errors are counts of "
-        f"training and test rows.\n\n{_markdown(first)}\n\n"
+        f"training and test rows.\n\n{markdown_table(first)}\n\n"
         f"Table 2: dcl against iy, on bins 62 to 74 and bin 1. ≠ marks more than {ERROR_TOLERANCE} "
         f"points of error or {FISHER_TOLERANCE:.0%} of\nFisher score. The span is over thresholds "
-        f"that treat every training row alike.\n\n{_markdown(second)}"
+        f"that treat every training row alike.\n\n{markdown_table(second)}"
     )
 
 
 def _cells(row: Row) -> list[str]:
     figures = zip(row.ours, row.published, row.matches, strict=True)
     return [row.name, *(f"{a:.2f} ({b:g}){'' if same else ' ≠'}" for a, b, same in figures)]
-
-
-def _markdown(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -37,7 +37,7 @@ def _checked(sequence: ArrayLike, name: str) -> Floats:
     try:
         if np.iscomplexobj(sequence):
             raise TypeError("it is complex; make its real and imaginary parts two channels")
-        array = np.ma.filled(np.ma.asarray(sequence, dtype=float), np.nan)
+        array: Floats = np.ma.filled(np.ma.asarray(sequence, dtype=float), np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} is not an array of real numbers ({error})") from error
     if array.ndim not in (1, 2):

@@ -13,7 +13,7 @@ _POOLED_SEQUENCES = 3  # each class is mixed with this much of all, which steadi
 class Dynamics(NamedTuple):
     """At each level, the Gaussian log likelihood of s(t) given x(t − 1), doubled, for one step.
 
-    It is that of the whole step vector, log det(NOT C) − α² v'(NOT C)v, less that of its known part.
+    It is the whole step vector's, log det(NOT C) − α² v'(NOT C)v, less its known part's.
     """
 
     forms: Floats  # levels × size × size
@@ -31,7 +31,7 @@ class Dynamics(NamedTuple):
 def held_out_fit(steps: Floats, pooled: Floats, known: int) -> Floats:
     """How each example of a class fits the dynamics of the rest.
 
-    The rest take over its weight: leaning more on the pool than its rivals do would flatter a class.
+    The rest take over its weight: leaning more on the pool than rivals do would flatter it.
     """
     count = len(steps)
     rest = (steps.sum(axis=0) - steps) * count / (count - 1) if count > 1 else pooled

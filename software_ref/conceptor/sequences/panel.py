@@ -52,7 +52,7 @@ class Yardsticks:
 
 
 class Panel:
-    """Each kind of evidence counts as far as it tells the training examples apart, each held out."""
+    """Each kind of evidence counts as far as it classifies held-out training examples."""
 
     def __init__(self, views: list[View], classes: Sequence[KnownClass]) -> None:
         self.views, self.dynamics = views, [each.dynamics for each in classes]

@@ -6,9 +6,10 @@ That takes about half the products of z'Cz, and unlike it is exact enough in sin
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from software_ref.arrays import Floats, Integers
@@ -32,7 +33,7 @@ class Moments(NamedTuple):
 
     @property
     def correlations(self) -> Floats:
-        return self.sums[:, 1:, 1:] / np.maximum(self.counts, 1)[:, None, None]
+        return np.asarray(self.sums[:, 1:, 1:] / np.maximum(self.counts, 1)[:, None, None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class ClassConceptors:
 
 
 def with_ones(vectors: Floats) -> Floats:
-    return np.hstack([np.ones((len(vectors), 1), vectors.dtype), vectors])
+    return np.insert(vectors, 0, 1, axis=1)
 
 
 def energies(correlation: Floats) -> Floats:
@@ -96,7 +97,7 @@ def _root_of_negation(correlation: Floats, aperture: float) -> Floats:
     return np.asarray(lapack.dtrtri(lower, lower=True)[0])
 
 
-def _bands(maps: Floats) -> list[Floats]:
+def _bands(maps: NDArray[Any]) -> list[Floats]:
     size = maps.shape[1]
     return [
         np.ascontiguousarray(maps[:, top:bottom, : bottom + 1].reshape(-1, bottom + 1).T)

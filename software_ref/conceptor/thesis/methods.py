@@ -36,8 +36,8 @@ THESIS = Recipe()
 FIRST_PASS = Recipe(neurons=0, standardised=True, centred=True)
 SECOND_PASS = replace(FIRST_PASS, neurons=24, input_scale=0.05, bias_scale=1.0, state_gain=100.0)
 BIAS_APERTURE = 0.2
-TRANSITION_WEIGHT = 0.2
-_UNSEEN_TRANSITION = 1e-4
+TRANSITION_WEIGHT = 0.07
+_UNSEEN_TRANSITION = 0.01
 
 
 @dataclass(frozen=True, eq=False)

@@ -120,7 +120,7 @@ class Recogniser:
         The sentences advance together, so that each step is one batch.
         """
         found = np.empty((len(snippets), len(self.classes.offsets)))
-        contexts = bias.opening(np.count_nonzero(snippets.positions == 0))
+        contexts = bias.opening(int(np.sum(snippets.positions == 0)))
         for rows in snippets.steps():
             contexts = contexts[: len(rows)]
             found[rows] = self.evidence(snippets.windows[rows], Steering(bias, contexts))

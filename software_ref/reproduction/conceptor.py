@@ -1,0 +1,143 @@
+"""Rebuild the conceptor thesis's tables and figures into a folder."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from software_ref.errors import InputError
+from software_ref.outputs import check_writable, write_files
+from software_ref.prediction_plot import image_bytes
+from software_ref.reproduction import conceptor_published as published
+from software_ref.reproduction.conceptor_corpus import Corpus, load_corpus
+from software_ref.reproduction.conceptor_figures import all_figures
+from software_ref.reproduction.conceptor_results import BIASED, Results, Row, run_experiments
+from software_ref.reproduction.markdown import markdown_table
+
+REPORT = "report.md"
+SEEDS = 5
+MAX_SEEDS = 100
+
+
+def reproduce_conceptor(
+    folder: Path,
+    source: str | Path = "timit-sample",
+    seeds: int = SEEDS,
+    all_speakers: bool = False,
+    jobs: int | None = None,
+    progress: Callable[[float], None] = lambda done: None,
+) -> Results:
+    if not 1 <= seeds <= MAX_SEEDS:
+        raise InputError(f"--seeds must be 1 to {MAX_SEEDS}, got {seeds}")
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs must be at least 1, got {jobs}")
+    check_writable(folder / REPORT)
+    results = run_experiments(load_corpus(source, all_speakers), seeds, jobs, progress)
+    figures = all_figures(results)
+    sections = [
+        "# Chatterji's thesis, reproduced",
+        tables(results),
+        _group_table(results),
+        _count_table(results.corpus),
+        "\n".join(f"![{name}]({name})" for name in figures),
+    ]
+    images = {name: image_bytes(figure) for name, figure in figures.items()}
+    write_files(folder, {REPORT: "\n\n".join(sections) + "\n"} | images)
+    return results
+
+
+def tables(results: Results) -> str:
+    """Table 4.1, with and without the two sentences that every speaker reads."""
+    insides, without_sa = results.insides, results.rows_without_sa
+    return "\n\n".join(
+        [
+            _speakers_note(results.corpus),
+            f"Table 4.1, in percent, with the thesis's figures in brackets. Seeds: "
+            f"{len(results.rows[0].by_seed)}. ± is the deviation over seeds,\nand spans are over "
+            'test speakers. Rows marked "ours" use standardised input and centred classes.',
+            _accuracy_table(results.rows, with_published=True),
+            *(
+                ["Trained and tested without sa1 and sa2:", _accuracy_table(without_sa)]
+                if without_sa
+                else ["No run without sa1 and sa2: the data lacks them, or has too little else."]
+            ),
+            f"Under the thesis's recipe {insides.saturated:.0%} of states are saturated and "
+            f"{insides.memberships_above_one:.0%} of memberships exceed 1.\nThe constant bias "
+            f"has a mean eigenvalue of {insides.mean_bias_eigenvalue:.4f}, and no bias has 1.",
+        ]
+    )
+
+
+def _speakers_note(corpus: Corpus) -> str:
+    training, test = (len(np.unique(side.speakers)) for side in corpus.whole)
+    who = (
+        "The men of DR1 (--all-speakers keeps the rest)" if corpus.thesis_subset else "All speakers"
+    )
+    drawn = "" if corpus.split_seed is None else f", drawn with seed {corpus.split_seed}"
+    return (
+        f"{who}: {training} for training and {test} for testing{drawn}.\nThe thesis had "
+        f"{published.SPEAKERS[0]} and {published.SPEAKERS[1]} men of DR1."
+    )
+
+
+def _accuracy_table(rows: Sequence[Row], with_published: bool = False) -> str:
+    table = [["method", "accuracy", "without h#", "speakers", "control", "gain", "speakers' gain"]]
+    for row in rows:
+        spread = f" ± {100 * np.std(row.by_seed, ddof=1):.1f}" if len(row.by_seed) > 1 else ""
+        whole, speech = f"{100 * row.accuracy:.1f}{spread}", _points(row.accuracy_without_silence)
+        if with_published and row.published:
+            whole += f" ({_points(row.published[0])})"
+            speech += f" ({_points(row.published[1])})"
+        table.append(
+            [
+                row.method,
+                whole,
+                speech,
+                _span(row.by_speaker.values()),
+                row.control or "",
+                _points(row.gain, "+"),
+                _span(row.gain_by_speaker.values(), "+") if row.gain_by_speaker else "",
+            ]
+        )
+    return markdown_table(table)
+
+
+def _points(share: float | None, sign: str = "") -> str:
+    return "" if share is None else f"{100 * share:{sign}z.1f}"
+
+
+def _span(shares: Iterable[float], sign: str = "") -> str:
+    rising = sorted(shares)
+    return f"{_points(rising[0], sign)} to {_points(rising[-1], sign)}"
+
+
+def _group_table(results: Results) -> str:
+    table = [["group", "phones", *published.OUTCOMES]]
+    for group, changes in results.group_changes.items():
+        means = np.mean([changes[method] for method in BIASED], axis=0)
+        pairs = zip(means, published.GROUP_CHANGES[group], strict=True)
+        cells = (f"{ours:+z.0f} ({theirs:+d})" for ours, theirs in pairs)
+        table.append([group, " ".join(published.GROUPS[group]), *cells])
+    return (
+        "Table 4.2, with the mean change that the three biases make, in snippets. The thesis's "
+        "false positives\nand false negatives are exchanged, as its own sums require.\n\n"
+        + markdown_table(table)
+    )
+
+
+def _count_table(corpus: Corpus) -> str:
+    training, test = corpus.whole
+    ours = dict(zip(training.classes, np.column_stack([training.counts, test.counts]), strict=True))
+    rows = {
+        phone: (ours.get(phone, (0, 0)), published.COUNTS.get(phone, (0, 0)))
+        for phone in sorted({*ours, *published.COUNTS})
+    }
+    sums = np.sum(list(rows.values()), axis=0)
+    table = [["phone", "training", "test"]] + [
+        [phone, *(f"{a} ({b})" for a, b in zip(*counts, strict=True))]
+        for phone, counts in [*rows.items(), ("all", sums)]
+    ]
+    return (
+        "Table A.1: snippets wholly inside a phone. The thesis's text gives other totals than its "
+        f"table, {published.SNIPPETS[0]} and {published.SNIPPETS[1]}.\n\n{markdown_table(table)}"
+    )
