@@ -54,7 +54,7 @@ class ClassConceptors:
 
 
 def with_ones(vectors: Floats) -> Floats:
-    return np.insert(vectors, 0, 1, axis=1)
+    return np.asarray(np.insert(vectors, 0, 1, axis=1))
 
 
 def energies(correlation: Floats) -> Floats:
