@@ -18,6 +18,7 @@ _INPUT_PARTS, _STATE_PARTS = 24, 5
 _STEP_CHANNELS = 32  # wider input joins the step vector by its principal components
 _STEP_NEURONS = 24
 _SOFT_LIMIT = 4.0  # deviations, beyond which input is compressed
+_CHANGE_GAIN = 2.0
 _LOG_FLOOR = 0.05
 _BATCH_VALUES = 2**20
 
@@ -108,16 +109,15 @@ class Describer:
         }
         signal, steps = signal._replace(values=signal.values.astype(np.float32)), []
         for reservoir in self.reservoirs:
-            run = reservoir.run(signal.values)
-            states = _Padded(
-                run[np.arange(len(run))[:, None], _held(signal.lengths)], signal.lengths
-            )
+            states, on_changes = signal.through(reservoir), signal.changes().through(reservoir)
             steps.append(self._step_correlations(signal, states))
             values = states.values
             for name, features in {
                 "state parts": states.parts(_STATE_PARTS),
                 "state levels": np.hstack([values.min(1), states.mean(values), values.max(1)]),
                 "state spreads": np.log(states.spreads() + 0.01),
+                "change means": on_changes.mean(on_changes.values),
+                "change spreads": np.log(on_changes.spreads() + 0.01),
                 "correlations": _logarithms(steps[-1]),
             }.items():
                 groups.setdefault(name, []).append(features)
@@ -164,6 +164,19 @@ class _Padded(NamedTuple):
         edges = stretch * np.arange(count + 1)[:, None]
         overlaps = np.diff(np.clip(edges - np.arange(self.values.shape[1]), 0, 1), axis=1)
         return np.asarray((overlaps / stretch).astype(self.values.dtype) @ self.values)
+
+    def changes(self) -> "_Padded":
+        """The steps of each channel, at one size: the fine shape that slow swings would drown."""
+        steps = np.diff(self.values, axis=1, prepend=self.values[:, :1])
+        sizes = np.sqrt(self.mean(steps**2))[:, None] + 1e-4
+        return _Padded(np.arcsinh(_CHANGE_GAIN * steps / sizes), self.lengths)._holding()
+
+    def through(self, reservoir: Reservoir) -> "_Padded":
+        return _Padded(reservoir.run(self.values), self.lengths)._holding()
+
+    def _holding(self) -> "_Padded":
+        rows = np.arange(len(self.lengths))[:, None]
+        return self._replace(values=self.values[rows, _held(self.lengths)])
 
     def halved(self) -> "_Padded":
         lengths = (self.lengths + 1) // 2

@@ -1,4 +1,4 @@
-"""Conceptors of whole sequences, in three views of their descriptions.
+"""Conceptors of whole sequences, in four views of their descriptions.
 
 A view lifts a sequence to a vector z of unit length, known only by its products with others (a
 kernel). A class's conceptor C = R (R + α⁻² I)⁻¹ then needs only its examples' products K:
@@ -19,9 +19,11 @@ from software_ref.conceptor.sequences.description import Description
 VIEWS = {
     "course": {"input parts": 0.475, "state parts": 0.475, "length": 0.05},
     "texture": {"state levels": 1 / 3, "state spreads": 1 / 3, "correlations": 1 / 3},
+    "change": {"change means": 0.5, "change spreads": 0.5},
     "level": {"input means": 0.32, "input spreads": 0.63, "length": 0.05},
 }
-_EVENED = ("state levels", "state spreads")  # whose features are scaled one by one
+# The groups whose features are scaled one by one.
+_EVENED = ("state levels", "state spreads", "change means", "change spreads")
 # Smaller variances than these are not magnified.
 _LEAST_VARIANCE, _LEAST_LENGTH_VARIANCE = 1e-4, 0.04
 _SHARPNESS = 0.15
