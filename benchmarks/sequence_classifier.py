@@ -12,7 +12,7 @@ import numpy as np
 from aeon.transformations.collection.convolution_based import MiniRocket
 from numba import njit
 from reservoirpy.nodes import Reservoir
-from sequence_sets import DEVELOPMENT, UNSEEN
+from sequence_sets import DEVELOPMENT, HELD_BACK
 from sklearn.linear_model import RidgeClassifierCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -127,7 +127,7 @@ def main():
         noise = list(np.random.default_rng(0).standard_normal((4, 12, channels)))
         list(measure(noise, [0, 1] * 2, noise, [0, 1] * 2))
     print(f"| data | classes | training | {' | '.join(METHODS)} |\n{'|---' * (3 + len(METHODS))}|")
-    for group, sets in (("development", DEVELOPMENT), ("unseen", UNSEEN)):
+    for group, sets in (("development", DEVELOPMENT), ("held back", HELD_BACK)):
         rows = []
         for name in (name for name in sets if name in (sys.argv[1:] or sets)):
             data = sets[name]()

@@ -130,7 +130,7 @@ def _coupling(label, random):
     return noise
 
 
-# The defaults were chosen on the first group, and fixed before the second was run.
+# Every constant of the classifier was chosen on the first group.
 DEVELOPMENT = {
     **{
         name: partial(archive, name)
@@ -143,7 +143,7 @@ DEVELOPMENT = {
     "generated: cylinder, bell, funnel": partial(generated, _cylinder_bell_funnel, 3),
     "generated: echo": partial(generated, _coupling, 3),
 }
-UNSEEN = {
+HELD_BACK = {
     **{
         name: partial(archive, name)
         for name in ("BasicMotions", "ArrowHead", "PickupGestureWiimoteZ", "ACSF1")

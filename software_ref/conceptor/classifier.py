@@ -16,7 +16,7 @@ from software_ref.conceptor.sequences.panel import KINDS, KnownClass, Panel, Yar
 from software_ref.errors import InputError
 
 _BATCH = 1024
-_LIMITS = {"neurons": (1, 2000), "max_examples": (1, 20_000), "random_state": (0, 2**32)}
+_LIMITS = {"neurons": (1, 2000), "max_examples": (1, 10_000), "random_state": (0, 2**32)}
 
 
 class ConceptorClassifier(ClassifierMixin, BaseEstimator):
@@ -27,7 +27,7 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
     After `fit`, `weights_` says how much each kind of evidence counts.
     """
 
-    def __init__(self, neurons: int = 48, max_examples: int = 4000, random_state: int = 0) -> None:
+    def __init__(self, neurons: int = 48, max_examples: int = 3000, random_state: int = 0) -> None:
         self.neurons = neurons
         self.max_examples = max_examples
         self.random_state = random_state

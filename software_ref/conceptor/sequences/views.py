@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import inv
+from scipy.linalg import lapack
 
 from software_ref.arrays import Floats
 from software_ref.conceptor.sequences.description import Description
@@ -61,13 +61,20 @@ def _products(points: Floats, others: Floats) -> Floats:
     return np.asarray(1 / (1 + _SHARPNESS * np.maximum(squares, 0)))
 
 
+def _inverse(positive_definite: Floats) -> Floats:
+    lower = lapack.dpotri(np.linalg.cholesky(positive_definite), lower=True)[0]
+    return np.asarray(lower + np.tril(lower, -1).T)
+
+
 class Conceptor(NamedTuple):
     points: Floats
     inverse: Floats  # (K + λI)⁻¹
 
     @classmethod
     def of(cls, points: Floats) -> "Conceptor":
-        return cls(points, inv(_products(points, points) + _RIDGE * np.eye(len(points))))
+        products = _products(points, points)
+        products[np.diag_indices(len(points))] = 1 + _RIDGE
+        return cls(points, _inverse(products))
 
 
 class Rivals:
@@ -84,7 +91,7 @@ class Rivals:
         edges = np.cumsum([0, *(len(each.points) for each in classes)])
         self.spans = [slice(*ends) for ends in pairwise(edges)]
         # With these, a class leaves the union by a small update, not by a new inverse.
-        self.removals = [inv(self.union.inverse[span, span]) for span in self.spans]
+        self.removals = [_inverse(self.union.inverse[span, span]) for span in self.spans]
 
     def evidence(self, points: Floats) -> Floats:
         """points × classes × kinds."""

@@ -58,7 +58,7 @@ def with_ones(vectors: Floats) -> Floats:
 
 
 def energies(correlation: Floats) -> Floats:
-    return np.maximum(np.linalg.eigvalsh(correlation), 0)
+    return np.linalg.eigvalsh(correlation).clip(min=0)
 
 
 def classical(moments: Moments) -> ClassConceptors:
