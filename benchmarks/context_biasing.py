@@ -40,7 +40,7 @@ def thesis_variants(training):
     standardised = replace(methods.THESIS, standardised=True, input_scale=0.2)
     for name, recipe in (
         ("the thesis, probabilistic", methods.THESIS),
-        ("standardised input", standardised),
+        ("+ standardised input", standardised),
     ):
         encoder = Encoder.draw(recipe, training, SEED)
         recogniser = Recogniser.train(encoder, training)

@@ -32,8 +32,8 @@ class BiasConceptors:
 
     def join(self, factors: Floats) -> Floats:
         """OR of φ(C_i, γ_i), for each row of γ (equation 1.16)."""
-        summed = np.tensordot(np.square(np.atleast_2d(factors)), self.correlations, axes=1)
-        return _conceptors_of(summed)
+        squares = np.square(np.atleast_2d(factors), dtype=float)
+        return _conceptors_of(np.tensordot(squares, self.correlations, axes=1))
 
 
 @kernel(fastmath=True)
@@ -41,19 +41,20 @@ def _conceptors_of(correlations: Floats) -> Floats:
     """I − (R + I)⁻¹ for each R, which it overwrites. At this size, LAPACK is much the slower."""
     size = correlations.shape[1]
     conceptors = np.empty(correlations.shape, np.float32)
-    pivot_row = np.empty(size)
+    pivot_row, multiples = np.empty(size), np.empty(size)
     for index in range(len(correlations)):
         matrix = correlations[index]
         for i in range(size):
             matrix[i, i] += 1
         for pivot in range(size):  # Gauss–Jordan: a positive definite matrix needs no row swaps
             scale = 1 / matrix[pivot, pivot]
+            for i in range(size):  # apart from the loop below, which a store to its row would stall
+                multiples[i], matrix[i, pivot] = matrix[i, pivot], 0
             matrix[pivot, pivot] = 1
             for j in range(size):
                 pivot_row[j] = matrix[pivot, j] * scale
             for i in range(size):
-                multiple = matrix[i, pivot]
-                matrix[i, pivot] = 0
+                multiple = multiples[i]
                 for j in range(size):
                     matrix[i, j] -= multiple * pivot_row[j]
             for j in range(size):
