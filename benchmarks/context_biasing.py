@@ -134,7 +134,7 @@ def appended(first, recent, training, held_out):
     rows = evidence.with_ones(vectors(training, held_out)).astype(float)
     by_class = (rows[training.labels == label] for label in range(len(training.classes)))
     moments = evidence.Moments(np.array([z.T @ z for z in by_class]))
-    classes = evidence.centred(moments, CENTRED_APERTURE, POOLED_EXAMPLES)
+    classes = evidence.Centred(moments, CENTRED_APERTURE, POOLED_EXAMPLES)
     listener = methods.unbiased(Recogniser.train(first, training))
     return lambda snippets: classes.evidence(vectors(snippets, listener(snippets)))
 

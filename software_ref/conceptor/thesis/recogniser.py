@@ -26,7 +26,7 @@ class Recipe:
     input_scale: float = 1.0
     bias_scale: float = 0.1
     standardised: bool = False
-    centred: bool = False  # evidence.centred in place of evidence.classical
+    centred: bool = False  # evidence.Centred in place of evidence.Classical
     state_gain: float = 1.0  # of the states in z, beside the input
 
 
@@ -96,19 +96,23 @@ class Encoder:
 @dataclass(frozen=True, eq=False)
 class Recogniser:
     encoder: Encoder
-    classes: evidence.ClassConceptors
+    classes: evidence.Classical | evidence.Centred
+    class_count: int
 
     @classmethod
     def train(cls, encoder: Encoder, training: Snippets, steering: Steering | None = None) -> Self:
         """The thesis learns its classes with no bias; `steering` learns them under one."""
         moments = encoder.moments(training, steering)
-        if encoder.recipe.centred:
-            return cls(encoder, evidence.centred(moments, CENTRED_APERTURE, POOLED_EXAMPLES))
-        return cls(encoder, evidence.classical(moments))
+        classes = (
+            evidence.Centred(moments, CENTRED_APERTURE, POOLED_EXAMPLES)
+            if encoder.recipe.centred
+            else evidence.Classical(moments)
+        )
+        return cls(encoder, classes, len(training.classes))
 
     def evidence(self, windows: Floats, steering: Steering | None = None) -> Floats:
         """snippets × classes, with no bias or with contexts that are already known."""
-        found = np.empty((len(windows), len(self.classes.offsets)))
+        found = np.empty((len(windows), self.class_count))
         for rows in _batches(np.arange(len(windows))):
             conceptors = steering.conceptors(rows) if steering else None
             found[rows] = self.classes.evidence(self.encoder.vectors(windows[rows], conceptors))
@@ -119,7 +123,7 @@ class Recogniser:
 
         The sentences advance together, so that each step is one batch.
         """
-        found = np.empty((len(snippets), len(self.classes.offsets)))
+        found = np.empty((len(snippets), self.class_count))
         contexts = bias.opening(int(np.sum(snippets.positions == 0)))
         for rows in snippets.steps():
             contexts = contexts[: len(rows)]

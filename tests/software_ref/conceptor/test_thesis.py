@@ -115,12 +115,22 @@ def test_training_contexts_come_from_other_speakers():
     assert not np.allclose(before[~first], after[~first])
 
 
+@pytest.mark.parametrize("counts", [(90, 7, 0, 40, 1), (3, 3), (50, 60)])
+def test_classical_evidence_is_the_formula_at_any_rank(counts):
+    random = np.random.default_rng(0)
+    groups = [random.normal(1, 1, (count, 40)) for count in counts]
+    moments = evidence.Moments(np.array([z.T @ z for z in map(evidence.with_ones, groups)]))
+    vectors = random.standard_normal((3, 40))
+    expected = [40 * algebra.membership(at_best_aperture(group), vectors) for group in groups]
+    np.testing.assert_allclose(evidence.Classical(moments).evidence(vectors).T, expected, atol=1e-4)
+
+
 def test_centred_evidence_is_the_formula():
     random = np.random.default_rng(0)
     groups = [random.normal(mean, 1, (count, 40)) for mean, count in ((0, 60), (1, 1), (0, 0))]
     moments = evidence.Moments(np.array([z.T @ z for z in map(evidence.with_ones, groups)]))
     vectors = random.standard_normal((3, 40))
-    found = evidence.centred(moments, aperture=2, pooled_examples=10).evidence(vectors)
+    found = evidence.Centred(moments, aperture=2, pooled_examples=10).evidence(vectors)
     scatters = [np.cov(groups[0].T, ddof=0) * 60, 0]
     for index, (group, scatter) in enumerate(zip(groups, scatters, strict=False)):
         covariance = (scatter + 10 * scatters[0] / 61) / (len(group) + 10)
