@@ -13,7 +13,11 @@ from benchmarks.labelling_speed import measure
 def write_corpus(folder, frames, recordings):
     """The training sentences over and over, in so many recordings with Audacity labels."""
     sentences = [each for each in final().items if not each.is_test]
-    sounds, rate, used = [each.recording.read(FRONT_END.rate) for each in sentences], FRONT_END.rate, 0
+    sounds, rate, used = (
+        [each.recording.read(FRONT_END.rate) for each in sentences],
+        FRONT_END.rate,
+        0,
+    )
     for number in range(recordings):
         path, rows = Path(folder, "train", f"speaker{number % 12}", f"{number}.wav"), []
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,8 +9,8 @@ from typing import Annotated
 import numpy as np
 import typer
 from board import BAUD, DEFAULT_GAIN_BITS, DEFAULT_MODEL, HERE, Board
-from build import GainBits, ModelName, synthesise
 
+from build import GainBits, ModelName, synthesise
 from gen.command_line import CHECK_FAILED, new_app, run
 from gen.verilog.folder import Files
 from hwsim import programs

@@ -45,7 +45,7 @@ class ConstantQ(Framed, frozen=True, tag="constant-q"):
         return self.lowest_hertz * math.pow(2, (bin_number - 1) / self.bins_per_octave)
 
     def transform(self, frames: Floats) -> Floats:
-        parts = np.square(frames @ _kernels(self))
+        parts = np.square(frames @ kernels_of(self))
         return log_power(parts[:, : self.bins] + parts[:, self.bins :])
 
     def __str__(self) -> str:
@@ -56,7 +56,7 @@ class ConstantQ(Framed, frozen=True, tag="constant-q"):
 
 
 @lru_cache(maxsize=4)
-def _kernels(front_end: ConstantQ) -> Floats:
+def kernels_of(front_end: ConstantQ) -> Floats:
     """(window × 2 · bins): cosines, then sines. A tone has the level that a periodogram gives."""
     frame = front_end.window_length
     cycles = 1 / (math.pow(2, 1 / front_end.bins_per_octave) - 1)

@@ -18,7 +18,7 @@ from software_ref.front_end import (
     MelBands,
     Mfcc,
 )
-from software_ref.front_end.constant_q import _kernels
+from software_ref.front_end.constant_q import kernels_of
 from software_ref.front_end.framed import INT16_SCALE
 from software_ref.integer_front_end.bands import Bands
 from software_ref.integer_front_end.framing import Framing, Window
@@ -123,7 +123,7 @@ class IntegerFrontEnd:
     def _add_constant_q(self, front_end: ConstantQ, needed: Collection[int]) -> None:
         length, bins = front_end.window_length, front_end.bins
         columns = [number - 1 + part * bins for number in sorted(needed) for part in (0, 1)]
-        kernels = _kernels(front_end)[:, columns].T
+        kernels = kernels_of(front_end)[:, columns].T
         scale = WORD_HIGH / np.abs(kernels).max()
         starts = iter(range(0, kernels.size, length))
         rows = [

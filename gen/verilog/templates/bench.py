@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from cocotb.handle import ValueObjectBase
-from simulators import Simulation, missing  # type: ignore[import-not-found]
+from simulators import Simulation, missing
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE / "sim_build"

@@ -16,7 +16,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from simulators import PROGRAMS, Simulation, cocotb_drives, missing  # type: ignore[import-not-found]
+from simulators import PROGRAMS, Simulation, cocotb_drives, missing
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE / "sim_build"
