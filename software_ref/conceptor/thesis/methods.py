@@ -9,6 +9,7 @@ import numpy as np
 
 from software_ref.arrays import Floats
 from software_ref.conceptor.thesis.biasing import (
+    Bias,
     BiasConceptors,
     Constant,
     Fuzzy,
@@ -35,8 +36,8 @@ THESIS = Recipe()
 FIRST_PASS = Recipe(neurons=0, standardised=True, centred=True)
 SECOND_PASS = replace(FIRST_PASS, neurons=24, input_scale=0.05, bias_scale=1.0, state_gain=100.0)
 BIAS_APERTURE = 0.2
-TRANSITION_WEIGHT = 0.2
-_UNSEEN_TRANSITION = 1e-4
+TRANSITION_WEIGHT = 0.07
+_UNSEEN_TRANSITION = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,7 @@ def recent_classes(
     return RecentClasses(classes, training.counts / training.counts.sum())
 
 
-def two_passes(first: Encoder, second: Encoder, bias: RecentClasses, training: Snippets) -> Method:
+def two_passes(first: Encoder, second: Encoder, bias: Bias, training: Snippets) -> Method:
     """An unbiased first pass gives the context, under which the second learns and listens.
 
     Were the second to hear its own evidence, it would count the context twice and lock on to it.
