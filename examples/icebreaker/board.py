@@ -12,7 +12,7 @@ from software_ref.errors import InputError
 
 HERE = Path(__file__).parent
 MODULES = ("icebreaker.v", "i2s_microphone.v", "label_uart.v", "flash_reader.v")
-DEFAULT_MODEL = "dcl-iy"
+DEFAULT_MODEL = "timit-system"
 DEFAULT_GAIN_BITS = 5
 BAUD = 115_200
 WEIGHTS_AT = 2**17  # in the flash, past the UP5K's bitstream

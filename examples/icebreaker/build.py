@@ -12,6 +12,7 @@ from gen.command_line import BUILD, MODEL_HELP, Json, new_app, report, run
 from gen.folders import check_folder
 from hwsim import programs
 from hwsim.cli.terminal import progress_bar
+from hwsim.digital.conceptor_fit import check_rom_fits, way_out
 from hwsim.digital.synthesis import DEVICES, read_usage, run_tool, shortfalls
 from software_ref.errors import InputError
 from software_ref.outputs import write_files
@@ -34,6 +35,7 @@ def synthesise(board: Board, folder: Path) -> None:
 
 def build(board: Board, output: Path) -> dict[str, Any]:
     nextpnr, icepack = programs.NEXTPNR.require(), programs.ICEPACK.require()
+    check_rom_fits(board.core.model, "up5k")
     files, megahertz = board.files(), board.clock.hertz / 1e6
     check_folder(output, REPORT, [*files, IMAGE, REPORT])
     with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
@@ -44,9 +46,10 @@ def build(board: Board, output: Path) -> dict[str, Any]:
         place += ["--pcf", "icebreaker.pcf", "--freq", str(megahertz), "--timing-allow-fail"]
         usage = read_usage(run_tool(folder, [*place, "--pack-only"])[0])
         if lacking := shortfalls(usage):
+            advice = way_out(board.core.model, "up5k", usage["ICESTORM_RAM"][0])
             raise InputError(
                 f"the model is too large for the UP5K: it needs {' and '.join(lacking)}; "
-                "choose a smaller one"
+                f"{advice or 'choose a smaller one'}"
             )
         run_tool(folder, [*place, "--asc", "board.asc", "--report", "timing.json"])
         rates = json.loads((folder / "timing.json").read_bytes())["fmax"].values()
