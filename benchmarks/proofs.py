@@ -4,7 +4,7 @@ import os
 
 from gen.verilog import build_core
 from hwsim.proof import prove_core
-from software_ref.catalogue import SHIPPED, load_model
+from software_ref.catalogue import QUANTILE_MODELS, load_model
 
 
 def measured(name: str, arch: str) -> str:
@@ -18,5 +18,5 @@ def measured(name: str, arch: str) -> str:
 if __name__ == "__main__":
     print("| model | parallel | lemmas | CPU s | stream | lemmas | CPU s |")
     print("|---" * 7 + "|")
-    for name in SHIPPED:
+    for name in QUANTILE_MODELS:
         print(f"| `{name}` | {measured(name, 'parallel')} | {measured(name, 'stream')} |")

@@ -90,6 +90,8 @@ def parts(seeds=3):
             ),
             {},
         ),
+        "five frames alone": (unchanged, {"context": False}),
+        "five frames alone, and no reservoir": (unchanged, {"context": False, "neurons": 0}),
     }
     heading("change", "61 phones", "without h#")
     for name, (patch, options) in trials.items():

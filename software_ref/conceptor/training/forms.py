@@ -22,6 +22,7 @@ from software_ref.stored_array import StoredArray
 _FLOAT_DIMENSIONS = 24, 56  # the fewest and the most; between them, one for two states
 _INTEGER_DIMENSIONS = 8, 48
 _FLOAT_DIMENSIONS_A_RANK, _INTEGER_DIMENSIONS_A_RANK = 3, 11
+_LOWEST_RANK = 2
 _TRANSITIONS_A_STATE = 3.5
 
 
@@ -83,7 +84,7 @@ class Fit:
             layout,
             copies=self.examples.copies,
             dimensions=dimensions,
-            rank=max(dimensions // per_rank, 1),
+            rank=min(max(dimensions // per_rank, _LOWEST_RANK), dimensions),
             shared=small or layout.states == 1,
         )
         most = round(_TRANSITIONS_A_STATE * evidence.states) if small else None

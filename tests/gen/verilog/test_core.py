@@ -9,7 +9,7 @@ import pytest
 
 from gen.verilog import build_core, emit_verilog
 from gen.verilog.header import module_name
-from software_ref.catalogue import SHIPPED, load_model
+from software_ref.catalogue import QUANTILE_MODELS, load_model
 from software_ref.errors import InputError
 
 
@@ -17,7 +17,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", QUANTILE_MODELS)
 def test_shipped_models_lint_clean(lint, name):
     core = build_core(load_model(name))
     assert lint(core.top, core.verilog) == ""

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gen.verilog import build_core
 from hwsim.proof import prove_core
-from software_ref.catalogue import NETWORKS, SHIPPED, load_model
+from software_ref.catalogue import NETWORKS, QUANTILE_MODELS, load_model
 from software_ref.coding import Coding
 from software_ref.errors import InputError
 from software_ref.front_end import Table
@@ -27,7 +27,7 @@ def edited(core, pattern, replacement):
     return verilog
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("name", QUANTILE_MODELS)
 def test_every_shipped_parallel_core_is_proved(name):
     assert prove_core(build_core(load_model(name))).proved
 
