@@ -61,6 +61,8 @@ def run(app: typer.Typer, name: str) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # class names may be in any script
     # Being killed then unwinds as Ctrl-C does, which stops simulators and removes scratch files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # not nohup
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         app(prog_name=name)
     except (InputError, OSError) as error:

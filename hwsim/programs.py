@@ -5,7 +5,6 @@ import ctypes.util
 import os
 import re
 import shutil
-import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from software_ref.errors import InputError
+from software_ref.leftovers import afterwards, scratch_folder
 
 _INSTALLERS = {
     "apt-get": "sudo apt-get install {}",
@@ -159,19 +159,21 @@ def run(command: Sequence[str], folder: Path, timeout: float) -> subprocess.Comp
 def started(
     command: Sequence[str], folder: Path, search_path: str | None = None
 ) -> Iterator[subprocess.Popen[str]]:
-    """However the block ends, the process and its children end with it."""
-    with subprocess.Popen(
-        command,
-        cwd=folder,
-        env=None if search_path is None else os.environ | {"PATH": search_path},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        errors="replace",
-        start_new_session=True,
-    ) as process:
-        try:
-            yield process
-        finally:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
+    """However the block ends, or this process does, the program and its children end with it."""
+    with (
+        scratch_folder() as temporary,  # a killed program leaves its temporary files
+        contextlib.ExitStack() as reaping,
+        afterwards("kill -s KILL -- -$$") as group,
+    ):
+        path = {} if search_path is None else {"PATH": search_path}
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=os.environ | path | {"TMPDIR": str(temporary)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+            process_group=group,
+        )
+        yield reaping.enter_context(process)

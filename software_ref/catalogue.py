@@ -1,7 +1,6 @@
 """The shipped models, how they are trained, and what a MODEL argument means."""
 
 import itertools
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from software_ref.chain import shipped as chain
 from software_ref.data import Spectra
 from software_ref.errors import InputError
 from software_ref.model_file import Model, QuantileModel, read_model
+from software_ref.names import stem_for_classes, stem_for_outputs
 from software_ref.quantile.training import train_pair
 
 _FOLDER = Path(__file__).with_name("models")
@@ -65,10 +65,10 @@ def load_quantile_model(source: str | Path) -> QuantileModel:
 
 def model_name(source: str | Path) -> str:
     """What to call the folders and circuits made from a MODEL argument."""
-    name = Path(source).stem
+    name = stem_for_outputs(source)
     return name.lower() if name.lower() in SHIPPED else name
 
 
 def default_name(classes: Sequence[str]) -> str:
     """A file name for a model of these classes, which stays in its folder whatever they are."""
-    return "-".join(re.sub(r"[^\w#]+", "_", name)[:24] for name in classes[:5])
+    return stem_for_classes(classes)

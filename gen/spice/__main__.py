@@ -24,6 +24,7 @@ from gen.spice.chain_bench import CHAIN_BENCH
 from gen.spice.quantities import in_units
 from software_ref.catalogue import load_quantile_model, model_name
 from software_ref.front_end import Cochlea
+from software_ref.names import shell_line
 from spice.decks import CORE
 
 app = new_app()
@@ -57,7 +58,8 @@ def emit(
     facts = {"folder": folder, **core.manifest}
     text = (
         f"{core.model}\n{design}; {in_units(core.volts_per_log_unit, 'V')} a log unit.\n"
-        f"Wrote {folder / CORE}: {core.summary}.\nTest it with: ngspice -b {folder / BENCH}"
+        f"Wrote {folder / CORE}: {core.summary}.\n"
+        f"Test it with: {shell_line('ngspice', '-b', folder / BENCH)}"
     )
     if isinstance(model.front_end, Cochlea):
         chain = Chain(core, timing or ChainDesign())

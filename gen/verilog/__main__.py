@@ -19,6 +19,7 @@ from gen.command_line import (
 )
 from gen.verilog import emit_verilog
 from software_ref.catalogue import load_model, model_name
+from software_ref.names import shell_line
 
 app = new_app()
 
@@ -45,7 +46,7 @@ def emit(
         as_json,
         {"folder": folder, **core.manifest},
         f"{core.model}\nWrote {folder / core.source_name}: {core.summary}.\n"
-        f"Test it with: python {folder / 'bench.py'}",
+        f"Test it with: {shell_line('python', folder / 'bench.py')}",
     )
 
 

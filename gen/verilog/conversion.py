@@ -1,20 +1,20 @@
 """Run MyHDL's converter, and lay its output out for a reader."""
 
 import re
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from myhdl import toVerilog
 
 from rtl.signals import Block, Shape, Signal
+from software_ref.leftovers import scratch_folder
 
 
 def convert(design: Block, top: str, ports: Mapping[str, Signal], header: str = "") -> str:
     """The design as one Verilog-2001 module, below the comment `header`."""
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         # `design.convert` would elaborate the design a second time.
-        toVerilog.name, toVerilog.directory = top, folder
+        toVerilog.name, toVerilog.directory = top, str(folder)
         toVerilog.no_testbench = toVerilog.no_myhdl_header = True
         try:
             toVerilog(design)

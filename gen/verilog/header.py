@@ -1,24 +1,19 @@
 """The comment at the top of a core, and the names that users' text becomes."""
 
 import itertools
-import re
 import textwrap
-import unicodedata
 
 from gen.netlist import Netlist, Op
 from gen.netlist.passes import logic_levels
 from gen.stream import Machine
 from gen.stream.schedule import Control
 from software_ref.model_file import Model, QuantileModel
+from software_ref.names import identifier
 
 
 def module_name(name: str) -> str:
     """A legal identifier. No Verilog keyword, and none of our nets, ends in `_core`."""
-    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    words = re.findall(r"[a-z0-9]+", letters[:64])
-    if not words or words[0][0].isdigit():
-        words.insert(0, "model")
-    return "_".join([*words, "core"])
+    return f"{identifier(name)}_core"
 
 
 def parallel_summary(netlist: Netlist) -> str:

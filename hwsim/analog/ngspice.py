@@ -3,9 +3,7 @@
 import json
 import subprocess
 import sys
-import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +12,7 @@ from hwsim import programs
 from hwsim.analog import ngspice_worker
 from hwsim.analog.run import TRACE_TIMES, Run, SimulationError
 from software_ref.errors import InputError
+from software_ref.leftovers import scratch_folder
 from software_ref.outputs import write_files
 from spice.circuit import GROUND, Circuit
 from spice.decks import INCLUDES, deck_files, probe, state_probes, supply_probes
@@ -82,8 +81,7 @@ def run_job(
     """The worker's arrays. `setting` is what a user may change if the run fails."""
     # -P keeps this package's modules from shadowing libraries of the same name.
     command = [sys.executable, "-P", ngspice_worker.__file__, programs.LIBNGSPICE.require()]
-    with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
-        folder = Path(scratch)
+    with scratch_folder() as folder:
         write_files(folder, {**files, ngspice_worker.JOB: json.dumps(job)})
         try:
             ended = programs.run(command, folder, timeout)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from software_ref.names import visible
+
 if TYPE_CHECKING:
     from software_ref.data import Spectra
     from software_ref.data.utterances import Utterances
@@ -23,7 +25,7 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:
-    cells = [[str(cell) for cell in row] for row in rows]
+    cells = [[visible(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from typing import Any
 
 from gen.verilog.folder import Files
 from hwsim import programs
+from software_ref.leftovers import scratch_folder
 from software_ref.outputs import write_files
 
 
@@ -32,7 +32,7 @@ def run_benches(folders: Sequence[Files], timeout: float, waves: bool = False) -
     programs.VVP.require()
     command = [sys.executable, "bench.py", *["--waves"] * waves]
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hwsim-")))
+        scratch = stack.enter_context(scratch_folder())
         running = []
         for number, files in enumerate(folders):
             folder = scratch / str(number)

@@ -1,7 +1,6 @@
 """Check every stream of a staged core against the reference, on corners and on recordings."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from hwsim.digital.simulators import choose_simulator
 from hwsim.digital.staged_bench import ICARUS_CLOCKS_A_SECOND, StagedBench, Stopped
 from software_ref.audio.recording import Recording
 from software_ref.errors import InputError
+from software_ref.leftovers import scratch_folder
 from software_ref.outputs import write_files
 
 _BATCH_CLOCKS = 20_000_000  # enough to make up for starting a simulator
@@ -120,7 +120,7 @@ def verify_runs(
     batches = map(core.vectors, chain([corners], _batches(runs or (), batch_frames)))
 
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hwsim-")))
+        scratch = stack.enter_context(scratch_folder())
         write_files(scratch, files)
         bench = StagedBench(stack, scratch, simulator, waves)
         try:

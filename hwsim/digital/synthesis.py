@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from hwsim import programs
 from hwsim.digital.conceptor_fit import check_rom_fits
 from rtl.memories import SPRAM_MACRO
 from software_ref.errors import InputError
+from software_ref.leftovers import scratch_folder
 
 Usage: TypeAlias = dict[str, tuple[int, int]]  # resource → used, available
 
@@ -76,8 +76,8 @@ class _Packed(NamedTuple):
 
 def count_cells(verilog: str, top: str, flows: tuple[str, ...] = tuple(FLOWS)) -> int:
     """Logic cells after packing, in the flow that gives the fewest."""
-    with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
-        return _smallest(Path(scratch), verilog, top, "hx8k", flows).cells
+    with scratch_folder() as scratch:
+        return _smallest(scratch, verilog, top, "hx8k", flows).cells
 
 
 def synthesise(core: AnyCore, device: str = "hx8k", seed: int = 1) -> Synthesis:
@@ -85,8 +85,7 @@ def synthesise(core: AnyCore, device: str = "hx8k", seed: int = 1) -> Synthesis:
     if device not in DEVICES:
         raise InputError(f"there is no device {device!r}; choose {' or '.join(DEVICES)}")
     check_rom_fits(core.model, device)
-    with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
-        folder = Path(scratch)
+    with scratch_folder() as folder:
         packed = _smallest(folder, core.verilog, core.top, device, tuple(FLOWS))
         usage = dict(packed.usage)
         usage["SB_IO"] = usage["SB_IO"][0], DEVICES[device].pins

@@ -1,11 +1,9 @@
 """Verilog text as gates and registers, as Yosys reads it."""
 
 import json
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from hwsim import programs
@@ -13,6 +11,7 @@ from hwsim.proof import words
 from hwsim.proof.circuit import FALSE, TRUE, Circuit
 from hwsim.proof.solver import Deadline
 from hwsim.proof.words import Word, trimmed, unsigned
+from software_ref.leftovers import scratch_folder
 
 # Nothing here optimises, since an optimiser may give an X whichever value suits it. Buffers let
 # `check` see every second driver. The commonest cells stay whole words, which is much quicker and
@@ -199,8 +198,7 @@ def _is_register(cell: Mapping[str, Any], clock: list[int] | None) -> bool:
 
 
 def elaborate(verilog: str | bytes, top: str, deadline: Deadline) -> Module:
-    with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
-        folder = Path(scratch)
+    with scratch_folder() as folder:
         (folder / "design.v").write_bytes(verilog.encode() if isinstance(verilog, str) else verilog)
         (folder / "read.ys").write_text(_SCRIPT.format(top=top, rest=_REST))
         ended = programs.run([programs.YOSYS.command, "-q", "read.ys"], folder, deadline.left())

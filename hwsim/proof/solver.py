@@ -1,16 +1,15 @@
 """Ask ABC, the solver that comes with Yosys, whether a literal can be true."""
 
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from hwsim import programs
 from hwsim.proof.circuit import Circuit
 from hwsim.proof.words import Word
+from software_ref.leftovers import scratch_folder
 
 ABC = programs.Program("yosys-abc", "is the solver behind `prove`", "-h", "yosys")
 
@@ -90,8 +89,7 @@ class Solver:
 
     def _run(self, batch: Sequence[bytes], method: str, deadline: Deadline) -> int:
         """Returns how many of the questions ABC got through."""
-        with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
-            folder = Path(scratch)
+        with scratch_folder() as folder:
             for k, aiger in enumerate(batch):
                 (folder / f"{k}.aig").write_bytes(aiger)
             steps = (f"read_aiger {k}.aig; {method}; write_status {k}\n" for k in range(len(batch)))

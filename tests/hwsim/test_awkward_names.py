@@ -95,3 +95,15 @@ def test_every_name_is_read_and_written_as_one_cell_of_text(command, tmp_path):
     with (tmp_path / "labels.csv").open(newline="", encoding="utf-8") as file:
         labels = [row["label"] for row in csv.DictReader(file)]
     assert labels == ["'" * (name[0] in "=-") + name for name in data.labels.tolist()]
+
+
+def test_two_models_share_no_module_and_the_printed_commands_run(command, tmp_path):
+    tops = set()
+    for name in ("鳥 'a\"\n$(touch ran)", "猫 'a\"\n$(touch ran)"):
+        save_model(network_of(["a", "b"]), tmp_path / f"{name}.json")
+        printed = command("gen.verilog", "--classifier", f"{name}.json").stdout
+        tops |= {path.name for path in tmp_path.glob("build/*/*.v")}
+    assert len(tops) == 2
+    for said in (printed, command("gen.spice", "--classifier", f"{name}.json").stdout):
+        assert b"PASS" in in_bash(said.partition("Test it with: ")[2], tmp_path)
+    assert not list(tmp_path.rglob("ran"))

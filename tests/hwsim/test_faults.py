@@ -96,3 +96,11 @@ def test_a_full_disk_names_the_way_out_and_leaves_nothing(start, tmp_path, words
     assert run.returncode == 2
     assert said.startswith("error: there is no room to write in build")
     assert set(tmp_path.iterdir()) == before
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGHUP, 130), (signal.SIGKILL, -9)])
+def test_a_killed_command_leaves_no_process_and_no_scratch_files(start, tmp_path, sent, status):
+    with stuck_in("yosys", ["hwsim", "synth", "m.json"], start, tmp_path) as run:
+        run.send_signal(sent)
+    assert run.returncode == status
+    assert soon(lambda: not any((tmp_path / "tmp").iterdir()))

@@ -38,6 +38,11 @@ def open_journal(path: Path) -> Iterator[Journal]:
         with closing(sqlite3.connect(path, timeout=60)) as database:
             yield Journal(database)
     except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname == "SQLITE_READONLY_DBMOVED":
+            raise InputError(
+                f"another run of this very sweep has just finished in {path.parent}; "
+                "use its results, or choose another folder with -o"
+            ) from error
         raise InputError(
             f"cannot use the journal {path} ({error}); free some space, or delete it to start again"
         ) from error

@@ -96,7 +96,7 @@ def test_users_text_stays_text(lint, example1, name):
 def test_module_names():
     assert [module_name(name) for name in ("dcl-iy", "2 Ünï")] == [
         "dcl_iy_core",
-        "model_2_uni_core",
+        "model_2_uni_ff46f5a2_core",
     ]
 
 
