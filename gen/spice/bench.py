@@ -10,6 +10,8 @@ from spice.expressions import number
 BENCH = "bench.cir"
 LEAST_AGREEMENT = 0.99
 SCORE_TOLERANCE = 0.02  # of the swing
+# Closes a bench's two conditions: that the analysis reached its end, and that the errors are small.
+VERDICT = ("echo PASS", "quit 0", "end", "end", "echo FAIL", "quit 1", ".endc", ".end")
 
 
 def bench_deck(
@@ -44,13 +46,6 @@ def bench_deck(
         *checks,
         f"echo frames {frames} flips $&flips max_error_volts $&worst",
         f"if flips le {allowed} and worst le {number(SCORE_TOLERANCE * swing)}",
-        "echo PASS",
-        "quit 0",
-        "end",
-        "end",
-        "echo FAIL",
-        "quit 1",
-        ".endc",
-        ".end",
+        *VERDICT,
     ]
     return "\n".join(lines) + "\n"

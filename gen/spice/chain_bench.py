@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gen.spice.bench import VERDICT
 from gen.spice.chain import CHAIN_INCLUDES, PROBE_SECONDS, Chain
 from software_ref.arrays import Floats
 from software_ref.chain import Trace
@@ -81,13 +82,6 @@ def bench_files(chain: Chain, reference: Trace) -> dict[str, str | bytes]:
         *checks,
         f"echo reference_events {len(reference.events)} {errors}",
         "if " + " and ".join(f"{name}_error le {most}" for name, most in TOLERANCES.items()),
-        "echo PASS",
-        "quit 0",
-        "end",
-        "end",
-        "echo FAIL",
-        "quit 1",
-        ".endc",
-        ".end",
+        *VERDICT,
     ]
     return files | {CHAIN_BENCH: "\n".join(lines) + "\n"}

@@ -10,6 +10,7 @@ from software_ref.arrays import Integers, Names
 from software_ref.coding import Coding
 from software_ref.conceptor.model import ConceptorModel, ConceptorTraining, check_conceptor_bits
 from software_ref.conceptor.recogniser import Run
+from software_ref.conceptor.recogniser.pipeline import flushed
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd
 from software_ref.integer_front_end import IntegerFrontEnd, to_pcm
@@ -69,10 +70,8 @@ class SystemModel(Record, frozen=True, tag="system", tag_field="kind"):
 
     def label(self, batches: Iterable[Integers]) -> Iterator[Integers]:
         """A class index for each frame of one recording's codes, with the delay taken out."""
-        listener, unwanted = _Listener(self), self.conceptors.integer.delay
-        for codes in _with_last_held(batches, unwanted):
-            yield listener.feed(codes)[unwanted:]
-            unwanted = max(unwanted - len(codes), 0)
+        listener, delay = _Listener(self), self.conceptors.integer.delay
+        return (listener.feed(codes)[early:] for codes, early in flushed(batches, delay))
 
     def predict(self, samples: ArrayLike) -> Names:
         """A class for each whole frame of one recording's 16-bit samples."""
@@ -141,12 +140,3 @@ def recording_codes(
         if len(codes) > given:
             yield codes[given:]
             held, given = held[(len(codes) - 1) * front_end.hop :], 1
-
-
-def _with_last_held(batches: Iterable[Integers], frames: int) -> Iterator[Integers]:
-    last = None
-    for codes in filter(len, batches):
-        last = codes[-1:]
-        yield codes
-    if last is not None:
-        yield np.repeat(last, frames, axis=0)

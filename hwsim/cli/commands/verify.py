@@ -1,14 +1,13 @@
 """`hwsim verify`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from gen.analog_options import AmplifierFile, Device, FanIn, FrameTime, Level, Ratio, Swing
 from gen.command_line import BUILD, CHECK_FAILED, Arch, Bits, Input, Json, Pipeline
-from hwsim.cli.arguments import DATA_HELP, ModelSource
-from software_ref.errors import InputError
+from hwsim.cli.arguments import DATA_HELP, ModelSource, refuse
 
 
 def verify(
@@ -76,7 +75,7 @@ def verify(
     if target == "rtl":
         from hwsim.cli.verify_rtl import check_rtl
 
-        _refuse(design | {"frames": frames}, "spice")
+        refuse("needs --target spice; add that, or leave it out", **design, frames=frames)
         passed = check_rtl(
             load_model(source),
             name,
@@ -95,8 +94,9 @@ def verify(
     else:
         from hwsim.cli.verify_spice import check_spice
 
-        digital = {"arch": arch == "stream" or None, "input": takes, "pipeline": pipeline}
-        _refuse(digital | {"simulator": simulator, "split": split, "waves": waves or None}, "rtl")
+        digital = {"arch": arch == "stream", "input": takes, "pipeline": pipeline}
+        reason = "needs --target rtl; add that, or leave it out"
+        refuse(reason, **digital, simulator=simulator, split=split, waves=waves)
         passed = check_spice(
             load_quantile_model(source),
             data,
@@ -109,12 +109,3 @@ def verify(
         )
     if not passed:
         raise typer.Exit(CHECK_FAILED)
-
-
-def _refuse(options: dict[str, Any], their_target: str) -> None:
-    for option, value in options.items():
-        if value is not None:
-            raise InputError(
-                f"--{option.replace('_', '-')} needs --target {their_target}; "
-                "add that, or leave it out"
-            )

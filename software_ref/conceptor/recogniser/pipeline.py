@@ -71,15 +71,20 @@ class Recogniser(Record, frozen=True):
         return rows + 2 * (self.decoder.transitions + unreached) + bias + TANH_ENTRIES
 
     def label(self, batches: Iterable[Integers]) -> Iterator["Trace"]:
-        """One recording, with the delay taken out: its last frame is held until all is said."""
-        run, unwanted, last = Run(self), self.delay, None
-        for frames in batches:
-            if len(frames):
-                last = frames[-1:]
-                yield run.feed(frames).after(unwanted)
-                unwanted = max(unwanted - len(frames), 0)
-        if last is not None and self.delay:
-            yield run.feed(np.repeat(last, self.delay, axis=0)).after(unwanted)
+        """One recording, with the delay taken out."""
+        run = Run(self)
+        return (run.feed(codes).after(early) for codes, early in flushed(batches, self.delay))
+
+
+def flushed(batches: Iterable[Integers], delay: int) -> Iterator[tuple[Integers, int]]:
+    """The batches, and then the last frame held until all is said; each with the number of its
+    answers that are about the time before the recording."""
+    early, last = delay, None
+    for codes in filter(len, batches):
+        yield codes, early
+        early, last = max(early - len(codes), 0), codes[-1:]
+    if last is not None and delay:
+        yield np.repeat(last, delay, axis=0), early
 
 
 class Trace(NamedTuple):
