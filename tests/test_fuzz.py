@@ -20,6 +20,7 @@ from software_ref.data.sources import load_frames
 from software_ref.errors import InputError
 from software_ref.front_end import Table
 from software_ref.model_file import read_model
+from software_ref.system import SystemModel
 from spice.errors import PartError
 from spice.part_files import load_amplifiers, load_device
 
@@ -84,7 +85,10 @@ def audio(path):
 
 def model(path):
     found = read_model(path)
-    assert set(found.predict(np.zeros((2, found.front_end.bins)))) <= set(found.classes)
+    silence = np.zeros((2, found.front_end.bins))
+    if isinstance(found, SystemModel):  # it takes samples
+        silence = np.zeros(found.front_end.window_length, np.int16)
+    assert set(found.predict(silence)) <= set(found.classes)
     assert str(found)
 
 

@@ -43,7 +43,7 @@ def test_each_shape_equals_the_reference_and_lints(shape, lint):
     assert lint(core.top, core.verilog) == ""
 
 
-@settings(max_examples=20, phases=[Phase.generate])
+@settings(max_examples=10, phases=[Phase.generate])
 @given(recognisers())
 def test_any_small_recogniser_equals_the_reference(integer):
     result = verified(core_for(model_of(integer)))

@@ -63,5 +63,5 @@ def test_mel_bands_leave_most_of_the_small_part_free():
 
 
 def test_a_core_that_is_too_large_is_told_what_it_needs_and_what_there_is():
-    result = synthesise(SimpleNamespace(top="large_one", verilog=LARGE), "up5k")
+    result = synthesise(SimpleNamespace(top="large_one", verilog=LARGE, model=None), "up5k")
     assert (result.fits, result.shortfalls) == (False, ["32 block RAMs, of 30", "9 DSPs, of 8"])
