@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 from gen.verilog import build_core
+from hwsim import programs
 from hwsim.digital import verification
 from hwsim.digital.verification import verify_rtl
 from software_ref.catalogue import NETWORKS, RECIPES, load_model
@@ -104,3 +105,16 @@ def test_a_model_that_always_gives_one_class_is_still_a_clean_core(lint, example
     core = build_core(msgspec.structs.replace(example1, threshold=1e3), arch="stream")
     assert verify_rtl(core).passed
     assert lint(core.top, core.verilog) == ""
+
+
+def test_verilator_plays_every_frame_and_icarus_explains_the_wrong_ones(
+    core, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(programs, "_TOOLS", tmp_path)  # the PATH's is often quicker to compile
+    faulty = core.verilog.replace("total <= (-6)", "total <= -5")
+    icarus, verilator = (
+        verify_rtl(core, verilog=faulty, simulator=name) for name in ("icarus", "verilator")
+    )
+    assert (verilator.simulator, verilator.passed) == ("verilator", False)
+    assert (verilator.frames, verilator.corners) == (300, icarus.corners)
+    assert verilator.first_mismatches[0] == icarus.first_mismatches[0]

@@ -1,12 +1,22 @@
 import json
+from types import SimpleNamespace
 
 import pytest
 
-from gen.verilog import build_core
+from gen.verilog import build_core, core_for
 from hwsim.digital.synthesis import ToolError, count_cells, synthesise
+from software_ref.front_end import MelBands
+from software_ref.quantile import Quantile, QuantilePair
 
 SHIFT = """module shift(input clk, input d, output q);
 reg [{0}:0] r; always @(posedge clk) r <= {{r[{0}-1:0], d}}; assign q = r[{0}];
+endmodule"""
+LARGE = """module large_one(input clk, input [12:0] at, output reg [15:0] q);
+reg [15:0] words [0:8191]; reg [159:0] p; reg [12:0] last; integer i;
+always @(posedge clk) begin
+    last <= at; words[last] <= p[159:144]; p[15:0] <= words[at]; q <= p[159:144];
+    for (i = 1; i < 10; i = i + 1) p[16*i +: 16] <= p[16*i-16 +: 16] * q;
+end
 endmodule"""
 
 
@@ -37,3 +47,20 @@ def test_a_missing_program_says_how_to_install_it(command):
     ended = command("hwsim", "synth", "dcl-iy", PATH="")
     assert ended.returncode == 2
     assert "yosys is not on the PATH" in ended.stderr
+
+
+def mel_pair(front_end):
+    return QuantilePair(Quantile.max(6, 9), Quantile.bin(1), 1.0, ("a", "b"), front_end)
+
+
+def test_mel_bands_leave_most_of_the_small_part_free():
+    result = synthesise(core_for(mel_pair(MelBands()), takes="pcm"), "up5k")
+    assert (result.fits, result.block_rams, result.dsps, result.sprams) == (True, 4, 3, 2)
+    assert result.cells < 1300
+    assert result.real_time_mhz == pytest.approx(result.clocks_a_frame * 16_000 / 120 / 1e6)
+    assert result.margin > 10
+
+
+def test_a_core_that_is_too_large_is_told_what_it_needs_and_what_there_is():
+    result = synthesise(SimpleNamespace(top="large_one", verilog=LARGE), "up5k")
+    assert (result.fits, result.shortfalls) == (False, ["32 block RAMs, of 30", "9 DSPs, of 8"])
