@@ -5,7 +5,6 @@ Name some of the sets to run only those. The digits need espeak-ng and sox.
 
 import json
 import resource
-import runpy
 import subprocess
 import sys
 import tempfile
@@ -17,13 +16,11 @@ from spoken_digits import write_digits
 
 from software_ref.catalogue import load_model
 from software_ref.data import load_data_for
+from software_ref.data.synthetic import write_recordings as write
 from software_ref.evaluation import evaluate
 
 SEED = 7  # the defaults were chosen on the voices of seed 0
 DECIBELS = (0, -30, 20)
-write = runpy.run_path(Path(__file__).parents[1] / "examples/make_recordings.py")[
-    "write_recordings"
-]
 
 
 def rare_faults(folder):

@@ -35,6 +35,19 @@ def write_stream(path: Path, pieces: Iterable[str]) -> None:
         _publish(staged, path.parent, [path.name])
 
 
+def write_new_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Make a folder of files, each named by its path within. An empty one may be there."""
+    if folder.is_file() or any(folder.glob("*")) or folder.resolve() == Path.cwd():
+        raise InputError(f"{folder} is in use; name a new folder")
+    folder = folder.resolve()
+    with _staging(folder.parent, []) as staged:
+        for name, content in files:
+            path = staged / folder.name / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        _publish(staged, folder.parent, [folder.name])
+
+
 def check_writable(path: Path) -> None:
     """Fail now rather than after a long computation, and leave nothing behind."""
     with _staging(path.parent, [path.name]) as staged:

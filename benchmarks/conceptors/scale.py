@@ -6,14 +6,18 @@ from pathlib import Path
 
 import soundfile
 
+from benchmarks.commands.measuring import measure
 from benchmarks.conceptors.speakers import FRONT_END, final, heading, row
-from benchmarks.labelling_speed import measure
 
 
 def write_corpus(folder, frames, recordings):
     """The training sentences over and over, in so many recordings with Audacity labels."""
     sentences = [each for each in final().items if not each.is_test]
-    sounds, rate, used = [each.recording.read(FRONT_END.rate) for each in sentences], FRONT_END.rate, 0
+    sounds, rate, used = (
+        [each.recording.read(FRONT_END.rate) for each in sentences],
+        FRONT_END.rate,
+        0,
+    )
     for number in range(recordings):
         path, rows = Path(folder, "train", f"speaker{number % 12}", f"{number}.wav"), []
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -32,5 +36,5 @@ def scale():
         with tempfile.TemporaryDirectory() as folder:
             with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
                 pool.submit(write_corpus, Path(folder, "data"), frames, recordings).result()
-            seconds, _, megabytes = measure("train data --model conceptor", folder)
+            seconds, _, megabytes, _ = measure("hwsim train data --model conceptor", folder)
         row(f"{frames:,}", f"{recordings}", seconds, f"{megabytes:.0f}")

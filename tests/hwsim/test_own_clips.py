@@ -1,9 +1,8 @@
-"""A folder of clips, from the example's script to an answer for each."""
+"""A folder of clips, from `make-recordings` to an answer for each."""
 
 import csv
 import json
-import runpy
-from pathlib import Path
+import shutil
 
 import numpy as np
 import pytest
@@ -13,12 +12,12 @@ from hwsim.cli import app
 from hwsim.cli.training_data import usual_model
 from software_ref.catalogue import load_model
 from software_ref.data import Spectra, load_data
+from software_ref.data.synthetic import write_recordings
 from software_ref.data.teaching import teaching_frames
 from software_ref.delimited import cell_text
 from software_ref.errors import InputError
 from software_ref.network.search import front
 
-EXAMPLE = runpy.run_path(Path(__file__).parents[2] / "examples/make_recordings.py")
 NAMES = {"dove": "=dove, é", "thrush": "007", "jay": "NA", "finch": "h# x"}
 
 
@@ -31,8 +30,9 @@ def hwsim(*arguments):
 def birds(tmp_path_factory):
     """Two birds at 8 kHz in mono, and two more at 44.1 kHz in stereo, under awkward names."""
     folder = tmp_path_factory.mktemp("birds")
-    EXAMPLE["write_recordings"](folder, "birds", 44_100, 2, sources=4, takes=1)
-    EXAMPLE["write_recordings"](folder, "birds", 8000, 1, sources=2, takes=1)
+    write_recordings(folder, "birds", 44_100, 2, sources=4, takes=1)
+    write_recordings(slow := tmp_path_factory.mktemp("slow"), "birds", 8000, 1, sources=2, takes=1)
+    shutil.copytree(slow, folder, dirs_exist_ok=True)
     for old, new in NAMES.items():
         (folder / old).rename(folder / new)
     return folder
@@ -81,14 +81,29 @@ def test_answers_never_replace_a_table_of_labels(birds, tmp_path):
         hwsim("predict", "dcl-iy", birds, "-o", tmp_path / "labels.csv")
 
 
-def test_the_example_always_writes_the_same_files(tmp_path):
+def test_made_recordings_are_always_the_same(tmp_path):
     for kind in ("words", "machines"):
         contents = []
         for folder in (tmp_path / kind / "a", tmp_path / kind / "b"):
-            EXAMPLE["write_recordings"](folder, kind, sources=1, takes=1)
+            write_recordings(folder, kind, sources=1, takes=1)
             contents.append([path.read_bytes() for path in sorted(folder.glob("*/*.wav"))])
         assert contents[0] == contents[1]
         assert len(set(contents[0])) == 4
+
+
+def test_made_recordings_replace_nothing_and_come_whole_or_not_at_all(tmp_path):
+    def interrupt(done):
+        if done > 0.4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_recordings(tmp_path / "new", sources=1, takes=1, progress=interrupt)
+    with pytest.raises(InputError, match="--sources must be 1 to 12, got 13"):
+        write_recordings(tmp_path / "new", sources=13)
+    assert not any(tmp_path.iterdir())
+    (tmp_path / "mine.wav").touch()
+    with pytest.raises(InputError, match="is in use; name a new folder"):
+        write_recordings(tmp_path)
 
 
 def test_teaching_frames_are_even_at_many_levels_and_never_test_frames():

@@ -1,18 +1,24 @@
-"""Write a small folder of labelled clips to try hwsim on: FOLDER/CLASS/SOURCE_TAKE.wav.
-
-    python examples/make_recordings.py recordings --rate 44100 --channels 2
+"""Labelled clips to try hwsim on: FOLDER/CLASS/SOURCE_TAKE.wav.
 
 The sound is synthetic, but untidy as real recordings are: each speaker, bird or machine has its
 own voice, level and background, and words and calls lie in silences of any length. The same
 options always give the same files.
 """
 
-import argparse
+import io
+from collections.abc import Callable, Collection, Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import soundfile
+from numpy.random import Generator
 from scipy import signal
+
+from software_ref.arrays import Floats
+from software_ref.errors import InputError
+from software_ref.front_end.framed import MAX_RATE, MIN_RATE
+from software_ref.outputs import write_new_folder
 
 RATE = 48_000  # at which the sound is made, before it is brought to --rate
 SOURCES = ["ada", "ben", "cai", "dee", "eli", "fay", "gus", "hal", "ivy", "jon", "kit", "lou"]
@@ -33,24 +39,25 @@ CALLS = {
 FAULTS = ("healthy", "bearing", "leak", "loose")
 
 
-def band_noise(random, samples, low, high):
+def band_noise(random: Generator, samples: int, low: float, high: float) -> Floats:
     sections = signal.butter(2, (low, high), "bandpass", fs=RATE, output="sos")
     return unit(signal.sosfilt(sections, random.normal(size=samples)))
 
 
-def unit(sound):
-    return sound / np.sqrt(np.mean(sound**2))
+def unit(sound: Floats) -> Floats:
+    return sound / float(np.sqrt(np.mean(sound**2)))
 
 
-def fade(sound):
-    return sound * signal.windows.tukey(len(sound), 0.4)
+def fade(sound: Floats) -> Floats:
+    window: Floats = signal.windows.tukey(len(sound), 0.4)
+    return sound * window
 
 
-def silence(random, longest):
+def silence(random: Generator, longest: float) -> Floats:
     return np.zeros(int(RATE * random.uniform(0.1, 1) * longest))
 
 
-def word(name, size, random):
+def word(name: str, size: float, random: Generator) -> Floats:
     """A buzz through moving formants. A smaller speaker has higher ones, and a higher pitch."""
     hiss, first, last = WORDS[name]
     samples = int(RATE * random.uniform(0.25, 0.4))
@@ -65,7 +72,7 @@ def word(name, size, random):
     return np.concatenate([silence(random, 0.5), *onset, fade(unit(vowel)), silence(random, 0.5)])
 
 
-def call(name, size, random):
+def call(name: str, size: float, random: Generator) -> Floats:
     first, last, seconds, overtone = CALLS[name]
     parts = [silence(random, 0.8)]
     for _ in range(random.integers(2, 5)):
@@ -75,11 +82,13 @@ def call(name, size, random):
     return np.concatenate(parts)
 
 
-def machine(name, size, random):
+def machine(name: str, size: float, random: Generator) -> Floats:
     """A motor's hum and rush, and what its fault adds."""
     time = np.arange(RATE) / RATE
     turns = 48 / size * random.uniform(0.97, 1.03) * time
-    hum = sum(random.uniform(0.3, 1) / k * np.sin(2 * np.pi * k * turns) for k in range(1, 12))
+    hum = np.zeros(RATE)
+    for harmonic in range(1, 12):
+        hum += random.uniform(0.3, 1) / harmonic * np.sin(2 * np.pi * harmonic * turns)
     sound = unit(hum) + 0.3 * band_noise(random, RATE, 100, 1500 / size)
     if name == "bearing":
         sound += 0.1 * np.sin(2 * np.pi * 41 * turns + 3 * np.sin(2 * np.pi * turns))
@@ -90,42 +99,51 @@ def machine(name, size, random):
     return sound
 
 
-KINDS = {"words": (word, WORDS), "birds": (call, CALLS), "machines": (machine, FAULTS)}
+KINDS: dict[str, tuple[Callable[[str, float, Generator], Floats], Collection[str]]] = {
+    "words": (word, WORDS),
+    "birds": (call, CALLS),
+    "machines": (machine, FAULTS),
+}
 
 
-def write_recordings(folder, kind="words", rate=16_000, channels=1, sources=8, takes=4, seed=0):
+def write_recordings(
+    folder: str | Path,
+    kind: str = "words",
+    rate: int = 16_000,
+    channels: int = 1,
+    sources: int = 8,
+    takes: int = 4,
+    seed: int = 0,
+    progress: Callable[[float], None] = lambda done: None,
+) -> int:
+    """Fill a new folder with `takes` clips of each class from each source, and count them."""
+    if kind not in KINDS:
+        raise InputError(f"there is no kind {kind!r}; choose {', '.join(KINDS)}")
+    for name, value, least, most in (
+        ("rate", rate, MIN_RATE, MAX_RATE),
+        ("channels", channels, 1, 8),
+        ("sources", sources, 1, len(SOURCES)),
+        ("takes", takes, 1, 1000),
+        ("seed", seed, 0, 2**32),
+    ):
+        if not least <= value <= most:
+            raise InputError(f"--{name} must be {least} to {most}, got {value}")
     make, classes = KINDS[kind]
-    for number, source in enumerate(SOURCES[:sources]):
-        random = np.random.default_rng([seed, number])
-        size = random.uniform(0.9, 1.1)
-        level, background = 10 ** (random.uniform((-50, -35), (-20, -20)) / 20)
-        for name in classes:
-            Path(folder, name).mkdir(parents=True, exist_ok=True)
-            for take in range(1, takes + 1):
+    count = sources * len(classes) * takes
+
+    def clips() -> Iterator[tuple[str, bytes]]:
+        for number, source in enumerate(SOURCES[:sources]):
+            random = np.random.default_rng([seed, number])
+            size = random.uniform(0.9, 1.1)
+            level, background = 10 ** (random.uniform((-50, -35), (-20, -20)) / 20)
+            for done, (name, take) in enumerate(product(classes, range(1, takes + 1))):
+                progress(number / sources + done / count)
                 sound = make(name, size, random)
                 room = signal.lfilter([1], [1, -0.95], random.normal(size=(channels, len(sound))))
                 heard = signal.resample_poly(sound + background * unit(room), rate, RATE, axis=1)
-                path = Path(folder, name, f"{source}_{take}.wav")
-                soundfile.write(path, np.clip(level * heard.T, -1, 1), rate, "PCM_16")
-    return sources * len(classes) * takes
+                wav = io.BytesIO()
+                soundfile.write(wav, np.clip(level * heard.T, -1, 1), rate, "PCM_16", format="WAV")
+                yield f"{name}/{source}_{take}.wav", wav.getvalue()
 
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("folder", type=Path, help="a new or empty folder")
-    parser.add_argument("--kind", choices=KINDS, default="words")
-    parser.add_argument("--rate", type=int, default=16_000, help="in Hz (default 16000)")
-    parser.add_argument("--channels", type=int, choices=range(1, 9), default=1)
-    parser.add_argument("--sources", type=int, choices=range(1, len(SOURCES) + 1), default=8)
-    parser.add_argument("--takes", type=int, default=4, help="of each class from each source")
-    parser.add_argument("--seed", type=int, default=0, help="another gives other voices")
-    options = parser.parse_args()
-    if not 1000 <= options.rate <= 192_000 or options.takes < 1 or options.seed < 0:
-        parser.error("give a rate of 1000 to 192000, one take or more, and a seed of 0 or more")
-    if options.folder.is_file() or any(options.folder.glob("*")):
-        parser.error(f"{options.folder} is in use; name a new folder")
-    print(f"Wrote {write_recordings(**vars(options))} clips in {options.folder}")
-
-
-if __name__ == "__main__":
-    main()
+    write_new_folder(Path(folder), clips())
+    return count

@@ -1,0 +1,110 @@
+"""Print the table of docs/speed.md: `python -m benchmarks.commands [NAME…]`.
+
+A NAME is a case of cases.py, or the start of several, such as `verify`. It needs both corpora.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.commands.cases import CASES
+from benchmarks.commands.measuring import Cost, measure
+
+ROOT = Path(__file__).parents[2]
+TIMES = 10
+MOST_GROWTH = 1.25 * TIMES  # runs of one job differ by up to a quarter
+MOST_SILENCE = 3.0
+MOST_HELP_SECONDS = 0.3
+COLUMNS = "command|usual size|seconds|in Python|peak MB|growth: time, memory|silent seconds"
+
+
+class Result(NamedTuple):
+    command: Cost
+    call_seconds: float | None = None
+    call_cpu_seconds: float | None = None
+
+
+def compiled():
+    return {path: path.stat().st_mtime for path in ROOT.glob("[hs]*/**/*.nbi")}
+
+
+def run(name, times, folder):
+    count = CASES[name].count * times
+    line = CASES[name].line.format(n=count)
+    folder.mkdir(exist_ok=True)
+    measure(f"python -m benchmarks.commands.inputs {times} {line}", folder)
+    cached = None
+    while cached != compiled():  # a run in which Numba compiled does not count
+        cached = compiled()
+        for output in ("made", "build"):
+            shutil.rmtree(folder / output, ignore_errors=True)
+        command = measure(line, folder)
+    if name == "help":
+        return Result(command)
+    measure(f"python -m benchmarks.commands.calls {name} {count}", folder)
+    return Result(command, *json.loads((folder / "call.json").read_text()))
+
+
+def row(name, results, cpu):
+    """The table's cells, and the targets that are missed."""
+    case, usual, large = CASES[name], results[0], results[-1]
+    seconds = [each.command.cpu_seconds if cpu else each.command.seconds for each in results]
+    calls = [each.call_cpu_seconds if cpu else each.call_seconds for each in results]
+    silence = max(each.command.silence for each in results)
+    growths = []
+    if case.size:
+        growths.append(large.call_cpu_seconds / usual.call_cpu_seconds)
+        growths.append(large.command.megabytes / usual.command.megabytes)
+    cells = [
+        f"`{case.line.format(n='N').removeprefix('hwsim ').removeprefix('python -m ')}`",
+        case.size,
+        " → ".join(f"{value:.{1 if value > 0.5 else 2}f}" for value in seconds),
+        " → ".join(f"{value:.{1 if value > 0.5 else 2}f}" for value in calls if value),
+        " → ".join(f"{each.command.megabytes:.0f}" for each in results),
+        ", ".join(f"{growth:.1f}" for growth in growths),
+        f"{silence:.1f}",
+    ]
+    misses = {
+        "grows faster than its job": max(growths, default=0) > MOST_GROWTH,
+        "is silent too long": silence > MOST_SILENCE,
+        "is slow to answer": name == "help" and seconds[0] > MOST_HELP_SECONDS,
+    }
+    return cells, [f"{name} {fault}" for fault, missed in misses.items() if missed]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"Cases: {', '.join(CASES)}")
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    parser.add_argument("--cpu", action="store_true", help="give CPU seconds, for a busy machine")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the inputs here, for reuse")
+    options = parser.parse_args()
+    for start in options.names:
+        if not any(name.startswith(start) for name in CASES):
+            parser.error(f"no case starts with {start!r}; see --help")
+    os.environ["PYTHONPATH"] = str(ROOT)
+    print(f"| {COLUMNS.replace('|', ' | ')} |\n{'|---' * len(COLUMNS.split('|'))}|")
+    faults = []
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, case in CASES.items():
+            if not name.startswith(tuple(options.names or [""])):
+                continue
+            sizes = (1, TIMES) if case.size else (1,)
+            try:
+                results = [run(name, times, folder / f"times{times}") for times in sizes]
+            except RuntimeError as error:
+                faults.append(f"{name}: {error}")
+                continue
+            cells, misses = row(name, results, options.cpu)
+            print(f"| {' | '.join(cells)} |", flush=True)
+            faults += misses
+    raise SystemExit("\n".join(faults) or None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""What is timed. A word of a command that names an input, such as `table.csv`, has it written."""
+
+from typing import NamedTuple
+
+
+class Case(NamedTuple):
+    line: str  # `{n}` is `count` at the usual size, and ten times that at the large one
+    size: str  # the usual one; empty if the job has no size
+    count: int = 0
+
+
+FRAMES, CLIPS, MINUTES, DECISIONS = "4,509 frames", "64 clips", "6 minutes", "2 decisions"
+# calls.py has the Python call of each.
+CASES = {
+    "help": Case("hwsim --help", ""),
+    "doctor": Case("hwsim doctor", ""),
+    "models": Case("hwsim models", ""),
+    "make-recordings": Case("hwsim make-recordings made --takes {n}", "32 clips", 1),
+    "features": Case("hwsim features speech.wav", MINUTES),
+    "predict-audio": Case("hwsim predict dcl-iy speech.wav -o out.TextGrid", MINUTES),
+    "predict-plot": Case("hwsim predict dcl-iy speech.wav --plot out.png", MINUTES),
+    "predict-flac": Case("hwsim predict dcl-iy stereo.flac", "2 minutes at 44.1 kHz"),
+    "predict-conceptor": Case("hwsim predict words.json speech.wav", MINUTES),
+    "predict-clips": Case("hwsim predict phonemes5 clips", CLIPS),
+    "predict-table": Case("hwsim predict phonemes5 table.csv", FRAMES),
+    "evaluate-table": Case("hwsim evaluate phonemes5 table.csv", FRAMES),
+    "evaluate-array": Case("hwsim evaluate phonemes5 table.npz", FRAMES),
+    "evaluate-audio": Case("hwsim evaluate phonemes5 speech.wav", MINUTES),
+    "evaluate-conceptor": Case("hwsim evaluate words.json clips.csv", CLIPS),
+    "train-z": Case("hwsim train table.npz --model z --classes dcl,iy", FRAMES),
+    "train-b": Case("hwsim train table.npz --model b --classes dcl,iy", FRAMES),
+    "train-owa": Case(
+        "hwsim train table.npz --model owa --classes dcl,iy --ranges 62-74,1", FRAMES
+    ),
+    "train-network": Case(
+        "hwsim train table.npz --model network --classes dcl,iy --cells 60", FRAMES
+    ),
+    "train-conceptor": Case("hwsim train clips --model conceptor", CLIPS),
+    "verilog-parallel": Case("python -m gen.verilog --classifier net.json", DECISIONS),
+    "verilog-stream": Case("python -m gen.verilog --classifier net.json --arch stream", DECISIONS),
+    "spice": Case("python -m gen.spice --classifier net.json", DECISIONS),
+    "verify-parallel": Case("hwsim verify phonemes5 table.npz", FRAMES),
+    "verify-stream": Case("hwsim verify phonemes5 table.npz --arch stream", FRAMES),
+    "verify-pcm": Case("hwsim verify dcl-iy sentence.wav --input pcm", "3 s"),
+    "verify-conceptor": Case("hwsim verify words.json sentence.wav", "3 s"),
+    "verify-spice": Case(
+        "hwsim verify dcl-iy table.npz --target spice --frames {n}", "100 frames", 100
+    ),
+    "prove-parallel": Case("hwsim prove net.json", DECISIONS),
+    "prove-stream": Case("hwsim prove net.json --arch stream", DECISIONS),
+    "synth": Case("hwsim synth net.json", DECISIONS),
+    "sweep": Case("hwsim sweep dcl-iy esl --spread 20% --chips {n}", "50 chips", 50),
+    "listen": Case("hwsim listen tcl-ih-cochlea syllable.wav", "0.3 s"),
+    "report": Case("hwsim report dcl-iy table.npz", FRAMES),
+    "reproduce-quantile": Case("hwsim reproduce quantile --max-len 12", ""),
+    "reproduce-conceptor": Case("hwsim reproduce conceptor timit --seeds 1", "5 sentences"),
+}

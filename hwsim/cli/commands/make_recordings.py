@@ -1,0 +1,30 @@
+"""`hwsim make-recordings`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from gen.command_line import Json, report
+from hwsim.cli.terminal import progress_bar
+
+
+def make_recordings(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
+    kind: Annotated[
+        Literal["words", "birds", "machines"],
+        typer.Option(case_sensitive=False, help="Each has four classes."),
+    ] = "words",
+    rate: Annotated[int, typer.Option(help="In Hz.")] = 16_000,
+    channels: Annotated[int, typer.Option(help="1 to 8.")] = 1,
+    sources: Annotated[int, typer.Option(help="Speakers, birds or machines: 1 to 12.")] = 8,
+    takes: Annotated[int, typer.Option(help="Clips of each class from each source.")] = 4,
+    seed: Annotated[int, typer.Option(help="Another gives other voices.")] = 0,
+    as_json: Json = False,
+) -> None:
+    """Write a folder of synthetic, labelled clips to try hwsim on."""
+    from software_ref.data.synthetic import write_recordings
+
+    with progress_bar("Recording") as progress:
+        clips = write_recordings(folder, kind, rate, channels, sources, takes, seed, progress)
+    report(as_json, {"folder": folder, "clips": clips}, f"Wrote {clips} clips in {folder}")
