@@ -28,7 +28,16 @@ NETWORKS = {
 }
 # Each shipped chain's recipe reads `timit-sample`.
 CHAINS = {chain.NAME: chain.train_chain_pair}
-SHIPPED = (*RECIPES, *NETWORKS, *CHAINS)
+SYSTEM = "timit-system"  # what `train_system` makes of `timit-sample`
+QUANTILE_MODELS = (*RECIPES, *NETWORKS, *CHAINS)
+SHIPPED = (*QUANTILE_MODELS, SYSTEM)
+
+CORPORA = {name: "timit-sample" if name in (*CHAINS, SYSTEM) else "esl" for name in SHIPPED}
+TERMS = {
+    "esl": "TIMIT spectra from the R package ElemStatLearn, GPL 2 or later",
+    "timit-sample": "© 1993 Linguistic Data Consortium, CC BY-NC-SA: no commercial use",
+}
+TERMS_FILE = _FOLDER / "TERMS.md"
 
 
 def load_model(source: str | Path) -> Model:

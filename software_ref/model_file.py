@@ -12,9 +12,10 @@ from software_ref.network import Network
 from software_ref.outputs import write_file
 from software_ref.quantile.pair import QuantilePair
 from software_ref.record import Record
+from software_ref.system import SystemModel
 
 QuantileModel: TypeAlias = QuantilePair | Network  # those that decide from one frame
-SequenceModel: TypeAlias = ConceptorModel  # those that listen to whole recordings
+SequenceModel: TypeAlias = ConceptorModel | SystemModel  # those that listen to a whole recording
 Model: TypeAlias = QuantileModel | SequenceModel
 
 FORMAT = "hwsim-model"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gen.verilog.conversion import convert
 from rtl.axis import Axis, flag
-from rtl.signals import Block, Shape
+from rtl.signals import Block, Shape, Signal
 from software_ref.integer_front_end import Format, Frames
 
 WEIGHT_BYTES = Format(0, 255)
@@ -14,6 +14,14 @@ WEIGHT_BYTES = Format(0, 255)
 def stream_signals(carried: Format, last: bool) -> Axis:
     shape = Shape.holding(carried.low, carried.high)
     return Axis(shape, carried.highest_exponent.bit_length(), last)
+
+
+def stream_ports(streams: Mapping[str, Axis]) -> dict[str, Signal]:
+    return {
+        f"{name}_{part}": signal
+        for name, stream in streams.items()
+        for part, signal in vars(stream).items()
+    }
 
 
 @dataclass(frozen=True)
@@ -33,17 +41,13 @@ class Stage:
     clocks: int  # the most that a frame takes when nothing keeps the stage waiting
     taps: Mapping[str, Format] = field(default_factory=dict)
     weights: bytes = b""  # to be sent to `w_axis` after every reset
+    memory: int = 0  # how many earlier frames it keeps; a bench plays a run that outlasts them
 
     def verilog(self, module: str, source: Axis, result: Axis) -> str:
         streams = {"s_axis": source, "m_axis": result}
         if self.weights:
             streams["w_axis"] = stream_signals(WEIGHT_BYTES, last=False)
         clock = {"clk": flag(), "rst": flag()}
-        ports = clock | {
-            f"{name}_{part}": signal
-            for name, stream in streams.items()
-            for part, signal in vars(stream).items()
-        }
         design = self.block(**clock, **streams)
         design.name = self.name
-        return convert(design, module, ports, self.summary)
+        return convert(design, module, clock | stream_ports(streams), self.summary)
