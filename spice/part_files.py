@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 
@@ -36,8 +36,10 @@ def load_device(source: str | Path) -> Device:
             return Subcircuit.parse(text)
         settings = _settings(path)
         model = settings["model"] = str(settings.get("model")).strip().lower()
-        if model not in ("biolek", "joglekar", "vteam"):
-            raise PartError('it needs model = "biolek", "joglekar" or "vteam"')
+        models = [kind.__struct_config__.tag for kind in get_args(Memristor)]
+        if model not in models:
+            *others, last = (f'"{name}"' for name in models)
+            raise PartError(f"it needs model = {', '.join(others)} or {last}")
         device: Memristor = msgspec.convert(settings, Memristor, strict=False)
         return device
 

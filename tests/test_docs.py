@@ -1,19 +1,151 @@
-"""The manual's Python examples run, and print what it says they print."""
+"""The manual is true: its examples run, its commands parse, its links and names are there."""
 
 import doctest
+import inspect
+import itertools
+import os
+import pkgutil
+import re
+import shlex
+import sys
 from pathlib import Path
 
 import pytest
+import typer
+
+from benchmarks.commands.cases import CASES
+from benchmarks.tutorial import STAND_IN, shell, tutorial_lines
+from gen.spice.__main__ import app as spice_app
+from gen.verilog.__main__ import app as verilog_app
+from hwsim.cli import app
 
 ROOT = Path(__file__).parent.parent
-PAGES = [path for path in sorted(ROOT.glob("docs/*.md")) if ">>>" in path.read_text()]
+PLACES = ("*.md", "docs/*.md", "examples/**/*.md", "software_ref/**/*.md")
+PAGES = [path for place in PLACES for path in sorted(ROOT.glob(place))]
+FENCED = re.compile(r"^```.*?\n(.*?)^```", re.DOTALL | re.MULTILINE)
+COMMANDS = {
+    **{f"hwsim {name}": each for name, each in typer.main.get_command(app).commands.items()},
+    "python -m gen.verilog": typer.main.get_command(verilog_app),
+    "python -m gen.spice": typer.main.get_command(spice_app),
+}
 
 
-@pytest.mark.usefixtures("esl")
-@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
-def test_examples(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def each_page(pages=PAGES):
+    return pytest.mark.parametrize("page", pages, ids=lambda path: str(path.relative_to(ROOT)))
+
+
+def inline_code(text):
+    spans = re.findall(r"`([^`]+)`", FENCED.sub("", text))
+    return [" ".join(span.replace("\\|", "|").split()) for span in spans]
+
+
+def block_lines(text):
+    return "".join(FENCED.findall(text)).replace("\\\n", "").splitlines()
+
+
+def command_faults(line, whole):
+    """A line may be a pattern, with `[…]`, `a|b` and `N`. Unless `whole`, it may lack arguments."""
+    if not re.match(r"hwsim [a-z]|python -m gen\b", line):
+        return []
+    name = next((name for name in COMMANDS if f"{line} ".startswith(f"{name} ")), None)
+    if name is None:
+        return [f"{line}: no such command"]
+    words = shlex.split(re.sub(r"[][]", "", line.removeprefix(name)), comments=True)
+    choices = [
+        ["1"] if word in ("N", "S") else word.removesuffix("|…").split("|") for word in words
+    ]
+    for arguments in itertools.product(*choices):
+        try:
+            COMMANDS[name].make_context(name, list(arguments))
+        except Exception as error:
+            lacking = ("MissingParameter", "NoArgsIsHelpError", "BadOptionUsage")
+            if whole or type(error).__name__ not in lacking:
+                return [f"{line}: {error!r}"]
+    return []
+
+
+def link_faults(page):
+    prose = re.sub(r"`[^`]*`", "code", FENCED.sub("", page.read_text()))
+    for target in re.findall(r"\]\((?!https?:)([^)]+)\)", prose):
+        name, _, anchor = target.partition("#")
+        file = page.parent / name if name else page
+        if not file.exists() or (anchor and anchor not in anchors(file)):
+            yield target
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", page.read_text()), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@each_page([page for page in PAGES if ">>>" in page.read_text()])
+def test_python_examples_print_what_they_show(page, tmp_path, monkeypatch, request):
     text = page.read_text().replace("```", "\n")
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
+    if any('"esl"' in example.source for example in examples.examples):
+        request.getfixturevalue("esl")
+    monkeypatch.chdir(tmp_path)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
     assert attempted > failed == 0
+
+
+@each_page()
+def test_commands_parse(page):
+    text = page.read_text()
+    lines = [(line, True) for line in block_lines(text)]
+    lines += [(span, False) for span in inline_code(text)]
+    assert [fault for line in lines for fault in command_faults(*line)] == []
+
+
+@each_page()
+def test_links_and_benchmarks_are_there(page):
+    assert list(link_faults(page)) == []
+    for name in re.findall(r"(?:benchmarks/|-m benchmarks\.)(\w+)", page.read_text()):
+        assert name in {path.stem for path in ROOT.glob("benchmarks/*")}
+
+
+def test_these_checks_catch_planted_faults(tmp_path):
+    assert not command_faults("hwsim synth MODEL [--arch parallel|stream] [--bits N]", True)
+    for line in ("synthesise M", "synth M --archs stream", "synth --arch stream|x", "synth M N"):
+        assert command_faults(f"hwsim {line}", False), line
+    assert command_faults("hwsim synth", True)
+    (page := tmp_path / "a.md").write_text("# A `b`\n[1](#a-b) [2](a.md#c) [`3`](b.md)")
+    assert list(link_faults(page)) == ["a.md#c", "b.md"]
+
+
+def test_every_name_of_the_python_reference_imports():
+    rows = re.findall(r"^\| `([\w.]+)` \| (.+?) \|", (ROOT / "docs/python.md").read_text(), re.M)
+    assert len(rows) > 30
+    for module, names in rows:
+        for name, arguments in re.findall(r"`([\w.]+)(?:\((.*?)\))?`", names):
+            found = pkgutil.resolve_name(f"{module}:{name}")
+            for argument in re.findall(r"\w+", arguments):
+                assert argument in inspect.signature(found).parameters, (name, argument)
+
+
+def test_the_files_of_the_architecture_are_there():
+    paths = re.findall(r"`(\w+/[\w./]*)`", (ROOT / "docs/architecture.md").read_text())
+    assert len(paths) > 20
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_speed_benchmark_has_every_command():
+    for name in COMMANDS:
+        assert any(f"{case.line} ".startswith(f"{name} ") for case in CASES.values()), name
+    assert not any(command_faults(case.line.format(n=1), True) for case in CASES.values())
+
+
+def test_the_tutorial_runs_as_written(tmp_path):
+    programs = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PATH": programs, "HWSIM_DATA": "", "OMP_NUM_THREADS": "1"}
+    printed = ""
+    for line in tutorial_lines():
+        printed += shell(line, tmp_path, environment)
+        if line.startswith(STAND_IN):  # two classes and a take of each keep the rest quick
+            for clip in list(tmp_path.glob("recordings/*/*.wav")):
+                if clip.parent.name not in ("far", "see") or not clip.stem.endswith("_1"):
+                    clip.unlink()
+    assert len(re.findall(r"^PASS: build/", printed, re.MULTILINE)) == 3
+    assert len(re.findall(r"^\w+ +(?:done|passed) ", printed, re.MULTILINE)) == 8
+    for path in re.findall(r"build/[\w./-]*\w", (ROOT / "docs/tutorial.md").read_text()):
+        assert (tmp_path / path).exists(), path

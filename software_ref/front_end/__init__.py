@@ -1,6 +1,6 @@
 """Front ends: how sound becomes a model's spectra. docs/audio.md gives the recipes."""
 
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
 from software_ref.errors import InputError
 from software_ref.front_end.cochlea import Cochlea
@@ -30,8 +30,7 @@ AudioFrontEnd: TypeAlias = LogPeriodogram | EqualLoudness | ConstantQ | MelBands
 FrontEnd: TypeAlias = AudioFrontEnd | Table
 
 AUDIO_FRONT_ENDS: dict[str, type[AudioFrontEnd]] = {
-    str(kind.__struct_config__.tag): kind
-    for kind in (LogPeriodogram, EqualLoudness, ConstantQ, MelBands, Mfcc, Cochlea)
+    str(kind.__struct_config__.tag): kind for kind in get_args(AudioFrontEnd)
 }
 
 
