@@ -17,6 +17,7 @@ from gen.analog_options import (
     Threshold,
 )
 from gen.command_line import BUILD, MODEL_HELP, Bits, Json, new_app, report, run
+from gen.progress import progress_bar
 from gen.spice import Chain, ChainDesign, Design, emit_spice
 from gen.spice.bench import BENCH
 from gen.spice.chain import CHAIN
@@ -53,7 +54,8 @@ def emit(
     folder = output or BUILD / f"{model_name(classifier)}-spice"
     chosen = (threshold, switching_time) != (None, None)
     timing = ChainDesign.from_options(threshold, switching_time) if chosen else None
-    core = emit_spice(model if bits is None else model.with_bits(bits), folder, design, timing)
+    with progress_bar("Emitting"):
+        core = emit_spice(model if bits is None else model.with_bits(bits), folder, design, timing)
     facts = {"folder": folder, **core.manifest}
     text = (
         f"{core.model}\n{design}; {in_units(core.volts_per_log_unit, 'V')} a log unit.\n"

@@ -17,6 +17,7 @@ from gen.command_line import (
     report,
     run,
 )
+from gen.progress import progress_bar
 from gen.verilog import emit_verilog
 from software_ref.catalogue import load_model, model_name
 
@@ -38,9 +39,11 @@ def emit(
     """Emit a model as Verilog, with a manifest and a cocotb bench that runs by itself."""
     name = model_name(classifier)
     folder = output or BUILD / name
-    core = emit_verilog(
-        load_model(classifier), folder, name, arch=arch, takes=takes, pipeline=pipeline, bits=bits
-    )
+    model = load_model(classifier)
+    with progress_bar("Emitting"):
+        core = emit_verilog(
+            model, folder, name, arch=arch, takes=takes, pipeline=pipeline, bits=bits
+        )
     report(
         as_json,
         {"folder": folder, **core.manifest},

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from gen.progress import progress_bar
 from gen.verilog import AnyCore, StagedCore, core_for
 from gen.verilog.choice import emitted_core
 from software_ref.errors import InputError
 from software_ref.model_file import Model
 
 
+@progress_bar("Building")
 def chosen_core(
     model: Model,
     name: str,

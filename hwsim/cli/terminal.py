@@ -1,25 +1,13 @@
 """Progress bars, tables and notes for a person at a terminal."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
+from gen.progress import progress_bar as progress_bar
 
 if TYPE_CHECKING:
     from software_ref.data import Spectra
     from software_ref.data.utterances import Utterances
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
-    """Yields a function that takes the share done. The bar shows on a terminal alone."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not sys.stderr.isatty()) as progress:
-        task = progress.add_task(label, total=None)
-        yield lambda done: progress.update(task, total=1, completed=done)
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:

@@ -6,11 +6,12 @@ from pathlib import Path
 from gen.command_line import report
 from gen.verilog import StagedCore
 from hwsim.cli.chosen_core import chosen_core
+from hwsim.cli.reading import read_spectra
 from hwsim.cli.terminal import progress_bar
 from hwsim.digital.staged import StagedVerification, verify_staged
 from hwsim.digital.verification import Verification, verify_rtl
 from software_ref.audio.recording import AUDIO_SUFFIXES, Recording
-from software_ref.data import load_data_for, load_utterances
+from software_ref.data import load_utterances
 from software_ref.data.sources import is_audio_source
 from software_ref.errors import InputError
 from software_ref.model_file import Model
@@ -42,8 +43,8 @@ def check_rtl(
     result: Verification | StagedVerification
     if isinstance(core, StagedCore):
         split = split or ("test" if isinstance(model, SystemModel) else "all")
-        recordings = None if data is None else _recordings(model, data, split)
         with progress_bar("Simulating") as progress:
+            recordings = None if data is None else _recordings(model, data, split)
             result = verify_staged(
                 core,
                 recordings,
@@ -56,12 +57,13 @@ def check_rtl(
         corners = "" if result.generated else f" and {result.corners} corners"
         extent = f"{corners}, in each of {len(core.taps)} streams on {result.simulator}"
     else:
-        spectra = None if data is None else load_data_for(core.model, data)
+        spectra = read_spectra(core.model, data)
         if spectra is not None and split in ("train", "test"):
             spectra = spectra.rows(spectra.is_test == (split == "test"))
-        result = verify_rtl(
-            core, spectra, verilog=verilog, simulator=simulator, output=output, waves=waves
-        )
+        with progress_bar("Simulating"):
+            result = verify_rtl(
+                core, spectra, verilog=verilog, simulator=simulator, output=output, waves=waves
+            )
         extent = f" and {result.corners} corners"
 
     checked = (folder or output) / core.source_name

@@ -10,8 +10,8 @@ from gen.spice.bench import LEAST_AGREEMENT, SCORE_TOLERANCE
 from gen.spice.core import emitted_circuit
 from gen.spice.quantities import in_units
 from hwsim.analog.verification import AnalogVerification, verify_spice
+from hwsim.cli.reading import read_spectra
 from hwsim.cli.terminal import progress_bar, split_note, table
-from software_ref.data import load_data_for
 from software_ref.errors import InputError
 from software_ref.model_file import QuantileModel
 from spice.decks import CORE
@@ -39,7 +39,7 @@ def check_spice(
         core = emitted_circuit(model if bits is None else model.with_bits(bits), folder)
     else:
         raise InputError("the folder of --core fixes the device and the design; leave those out")
-    spectra = None if data is None else load_data_for(model, data)
+    spectra = read_spectra(model, data)
     with progress_bar("ngspice"):
         result = verify_spice(core, spectra, folder=folder, frames=frames, output=output)
 

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from hwsim.cli import app
-from hwsim.cli.training_data import usual_model
+from hwsim.cli.reading import usual_model
 from software_ref.catalogue import load_model
 from software_ref.data import Spectra, load_data
 from software_ref.data.synthetic import write_recordings

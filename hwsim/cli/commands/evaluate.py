@@ -64,7 +64,8 @@ def evaluate(
                 centres=centres,
                 progress=progress,
             )
-        result = evaluation.evaluate(model, spectra, split)
+        with progress_bar("Scoring"):
+            result = evaluation.evaluate(model, spectra, split)
         about_data, doubts = split_facts(spectra), evaluation.other_data_notes(model, spectra)
         notes = spectra.notes
     else:
@@ -92,7 +93,8 @@ def evaluate(
     if plot:
         from software_ref.confusion_plot import plot_confusion
 
-        write_image(plot, plot_confusion(result.classes, result.confusion))
+        with progress_bar("Drawing"):
+            write_image(plot, plot_confusion(result.classes, result.confusion))
         facts["plot"] = plot
         text.append(f"Wrote {plot}")
     report(as_json, facts, "\n".join(text))

@@ -86,7 +86,7 @@ def listen(
 
     with progress_bar("ngspice"):
         heard = listening.listen(chain, excerpt, folder=folder, output=output)
-    write_file(plot, image_bytes(plot_listening(heard), kind))
+        write_file(plot, image_bytes(plot_listening(heard), kind))
     places = {"folder": output, "plot": plot, "labels": labels}
     report(as_json, facts(heard) | places, summary(heard, labels, f"Wrote {output} and {plot}"))
     if not heard.passed:

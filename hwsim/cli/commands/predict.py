@@ -77,7 +77,8 @@ def predict(
         check_tables_take_none(file, hop=hop, plot=plot)
         if form not in ("csv", "frames"):
             raise InputError(f"{file} holds spectra, which have no times; write the labels as .csv")
-        counts = label_table(model, file, output)
+        with progress_bar("Labelling"):
+            counts = label_table(model, file, output)
     else:
         labeller, image = Labeller(model, file, hop), None
         if plot is not None:
@@ -86,7 +87,8 @@ def predict(
 
             check_output(plot, file, source, output)
             kind = image_format(plot)
-            image = image_bytes(plot_prediction(labeller, start, end), kind)
+            with progress_bar("Drawing"):
+                image = image_bytes(plot_prediction(labeller, start, end), kind)
         with progress_bar("Labelling") as progress:
             if form == "frames":
                 labeller.write_frames(output, progress)

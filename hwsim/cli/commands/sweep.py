@@ -71,10 +71,10 @@ def sweep(
         raise InputError("name a MODEL, or one gate with --gate max or --gate min, but not both")
     from gen.spice.quantities import quantity
     from hwsim.analog.sweep import GateSubject, ModelSubject, Sweep, run_sweep
+    from hwsim.cli.reading import read_spectra
     from hwsim.cli.sweep_report import report_sweep
     from hwsim.cli.terminal import progress_bar, split_note
     from software_ref.catalogue import load_quantile_model, model_name
-    from software_ref.data import load_data_for
 
     axes = {
         "device": device,
@@ -100,7 +100,7 @@ def sweep(
         name, heading = f"{gate}-gate", f"One {gate} gate on random inputs"
     else:
         model = load_quantile_model(source)
-        spectra = None if data is None else load_data_for(model, data)
+        spectra = read_spectra(model, data)
         subject = ModelSubject(model if bits is None else model.with_bits(bits), spectra, frames)
         name = model_name(source)
         heading = f"{name} on generated frames (no DATA was given)"

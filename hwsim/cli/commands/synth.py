@@ -31,8 +31,10 @@ def synth(
     from software_ref.catalogue import load_model, model_name
 
     model, name = load_model(source), model_name(source)
-    core = core_for(model, name, arch=arch or "stream", takes=takes, pipeline=pipeline, bits=bits)
     with progress_bar("Synthesising"):
+        core = core_for(
+            model, name, arch=arch or "stream", takes=takes, pipeline=pipeline, bits=bits
+        )
         result = synthesise(core, device or default_device(model))
     if not result.fits:
         verdict = f"It does not fit: it needs {' and '.join(result.shortfalls)}."

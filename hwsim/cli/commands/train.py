@@ -100,7 +100,7 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Train a quantile pair, a network for a budget, conceptors, or weights on two ranges."""
-    from hwsim.cli.training_data import read_recordings, usual_model
+    from hwsim.cli.reading import read_recordings, usual_model
     from software_ref.catalogue import default_name
     from software_ref.data import TimitFilter, load_data
     from software_ref.data.labelled_frames import labelled_frames

@@ -1,15 +1,23 @@
-"""Read what `hwsim train` is given, refusing what it can before any sound is read."""
+"""Read the data that a command is given, refusing what it can before any sound is read."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 from hwsim.cli.terminal import progress_bar
-from software_ref.data import TimitFilter, load_utterances
+from software_ref.data import Spectra, TimitFilter, load_data_for, load_utterances
 from software_ref.data.rates import suitable_rate
 from software_ref.data.spectra import listed
 from software_ref.data.utterances import Utterances
 from software_ref.errors import InputError
 from software_ref.front_end.framed import DEFAULT_RATE
+from software_ref.model_file import QuantileModel
+
+
+def read_spectra(model: QuantileModel, source: str | None) -> Spectra | None:
+    if source is None:
+        return None
+    with progress_bar("Reading") as progress:
+        return load_data_for(model, source, progress=progress)
 
 
 def read_recordings(
@@ -18,9 +26,9 @@ def read_recordings(
     """The recordings, and `rate` or else the one that suits them."""
     with progress_bar("Opening") as progress:
         utterances = load_utterances(source, seed=seed, only=only, progress=progress)
-    if rate is not None:
-        return utterances, rate
-    rate = suitable_rate(utterances)
+        if rate is not None:
+            return utterances, rate
+        rate = suitable_rate(utterances)
     slowest = min((item.recording for item in utterances.items), key=lambda each: each.rate)
     if rate == DEFAULT_RATE:
         return utterances, rate
