@@ -7,7 +7,7 @@ beat, and every suggestion is a lemma that looks back one beat, to the suggestio
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from hwsim.proof import words
 from hwsim.proof.circuit import TRUE, nodes_of
 from hwsim.proof.lemmas import Lemma
 from hwsim.proof.problem import Problem
-from hwsim.proof.relations import linear_relations
+from hwsim.proof.relations import Relation, Relations
 from hwsim.proof.shadows import Shadows, find_extrema
 from hwsim.proof.words import Word
 from software_ref.network import Quantile
@@ -53,6 +53,10 @@ class Invariants:
         self._spans: list[_Span] = []
         self._known: dict[int, tuple[Lemma, set[int]]] = {}
         self._cut: list[Word] = []
+        # A word is read on two beats running, and often stays as it is for many more.
+        self._numbers = lru_cache(4 * (len(problem.core.registers) + len(self._scores)))(
+            self.samples.numbers
+        )
 
     def advance(self, number: int, registers: Sequence[Word]) -> None:
         """Take in the registers as they stand when bin `number` arrives."""
@@ -91,8 +95,9 @@ class Invariants:
             _, low, high = self.specification.steps[score]
             yield _Fact(words.within(self.circuit, word, low, high), [word])
         registers = [span.word for span in spans]
-        yield from self._sorted_facts(seen, registers)
-        yield from self._linear_facts(spans)
+        extrema = list(self._sorted_facts(seen, registers))
+        yield from extrema
+        yield from self._linear_facts(spans, {word for fact in extrema for word in fact.about})
         for count in self._counts:
             yield from self._count_facts(count, seen, registers)
 
@@ -112,29 +117,51 @@ class Invariants:
                     yield _Fact(words.at_least(circuit, high, low), [low, high])
                 yield _Fact(TRUE, places)
 
-    def _linear_facts(self, spans: Sequence[_Span]) -> Iterator[_Fact]:
+    def _linear_facts(self, spans: Sequence[_Span], explained: set[Word]) -> Iterator[_Fact]:
         """Accumulators and finished quantiles add up to the scores so far, and do not overflow."""
         circuit = self.circuit
         ranges = {span.word: span for span in spans}
         scores = [word for score in self._scores if nodes_of(word := self.expected[score])]
         columns = list(dict.fromkeys([*scores, *ranges]))
-        for weights, total in linear_relations([self.samples.numbers(word) for word in columns]):
-            terms = [(weight, columns[k]) for k, weight in weights.items()]
+        for weights, total in self._relations(columns, set(scores), set(ranges), explained):
+            terms = [(weights[k], columns[k]) for k in sorted(weights)]
             about = [word for _, word in terms]
             left = words.combination(circuit, terms)
             yield _Fact(words.equal(circuit, left, words.constant(total)), about)
             for word in ranges.keys() & about:
                 yield _Fact(words.within(circuit, *ranges[word]), [word])
 
+    def _relations(
+        self, columns: Sequence[Word], scores: set[Word], registers: set[Word], explained: set[Word]
+    ) -> list[Relation]:
+        """Each score from its own registers, and longer relations only for the words left over.
+
+        Over a frame's first bins many scores add up to one another by chance. Saying so would tie
+        all the decisions into one question, which is too much for the solver.
+        """
+        if not columns:
+            return []
+        relations = Relations([self._numbers(word) for word in columns])
+        held = [k for k, word in enumerate(columns) if word in registers]
+        short = [
+            relation
+            for k, word in enumerate(columns)
+            if word in scores - registers
+            for relation in relations.shortest(k, held)
+        ]
+        known = {k for k, word in enumerate(columns) if word in explained - scores}
+        known.update(*(weights for weights, _ in short))
+        return short + [each for each in relations.all() if not known.issuperset(each[0])]
+
     def _span(self, index: int, word: Word) -> _Span:
         """A register's range, on the guess that each beat adds to it and perhaps inverts it."""
         if self._spans and self._spans[index].word == word:
             return self._spans[index]
-        now = self.samples.numbers(word)
+        now = self._numbers(word)
         if not self._spans:
             return _Span(word, int(now.min()), int(now.max()))
         before, low, high = self._spans[index]
-        earlier = self.samples.numbers(before)
+        earlier = self._numbers(before)
         added, (low, high) = min(
             (now - earlier, (low, high)),
             (now + earlier, (-high, -low)),
