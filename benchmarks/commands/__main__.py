@@ -32,21 +32,27 @@ def compiled():
     return {path: path.stat().st_mtime for path in ROOT.glob("[hs]*/**/*.nbi")}
 
 
-def run(name, times, folder):
-    count = CASES[name].count * times
-    line = CASES[name].line.format(n=count)
-    folder.mkdir(exist_ok=True)
+def run_command(case, times, folder):
+    line = case.line.format(n=case.count * times)
+    folder.mkdir(parents=True, exist_ok=True)
     measure(f"python -m benchmarks.commands.inputs {times} {line}", folder)
     cached = None
     while cached != compiled():  # a run in which Numba compiled does not count
         cached = compiled()
         for output in ("made", "build"):
             shutil.rmtree(folder / output, ignore_errors=True)
-        command = measure(line, folder)
+        cost = measure(line, folder)
+    return cost
+
+
+def run(name, folder):
+    sizes = (1, TIMES) if CASES[name].size else (1,)
+    costs = [run_command(CASES[name], times, folder / f"times{times}") for times in sizes]
     if name == "help":
-        return Result(command)
-    measure(f"python -m benchmarks.commands.calls {name} {count}", folder)
-    return Result(command, *json.loads((folder / "call.json").read_text()))
+        return [Result(*costs)]
+    measure(f"python -m benchmarks.commands.calls {name} {' '.join(map(str, sizes))}", folder)
+    calls = json.loads((folder / "calls.json").read_text())
+    return [Result(cost, *call) for cost, call in zip(costs, calls, strict=True)]
 
 
 def row(name, results, cpu):
@@ -60,7 +66,7 @@ def row(name, results, cpu):
         growths.append(large.call_cpu_seconds / usual.call_cpu_seconds)
         growths.append(large.command.megabytes / usual.command.megabytes)
     cells = [
-        f"`{case.line.format(n='N').removeprefix('hwsim ').removeprefix('python -m ')}`",
+        f"`{case.line.format(n='N')}`",
         case.size,
         " → ".join(f"{value:.{1 if value > 0.5 else 2}f}" for value in seconds),
         " → ".join(f"{value:.{1 if value > 0.5 else 2}f}" for value in calls if value),
@@ -90,13 +96,11 @@ def main():
     faults = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, case in CASES.items():
+        for name in CASES:
             if not name.startswith(tuple(options.names or [""])):
                 continue
-            sizes = (1, TIMES) if case.size else (1,)
             try:
-                results = [run(name, times, folder / f"times{times}") for times in sizes]
+                results = run(name, folder)
             except RuntimeError as error:
                 faults.append(f"{name}: {error}")
                 continue

@@ -1,6 +1,7 @@
-"""Each command's Python call, from the same files: `python -m ….calls NAME COUNT`.
+"""Each command's Python call, from the same files: `python -m ….calls NAME TIMES…`.
 
-It leaves the seconds and CPU seconds of the call in `call.json`.
+It leaves the seconds and CPU seconds at each size in `calls.json`. One process runs
+all sizes, so that the large one does not pay for imports that the usual one was spared.
 """
 
 import json
@@ -8,8 +9,10 @@ import resource
 import shutil
 import sys
 import time
+from contextlib import chdir
 from pathlib import Path
 
+from benchmarks.commands.cases import CASES
 from gen.spice import Chain, ChainDesign, build_circuit, emit_spice
 from gen.verilog import core_for, emit_verilog
 from hwsim.analog import listening
@@ -39,7 +42,7 @@ from software_ref.reproduction.conceptor import reproduce_conceptor
 from software_ref.reproduction.quantile import reproduce_quantile
 
 PAIR, OUT = ["dcl", "iy"], Path("out.csv")
-REPEATED_UNDER = 0.7  # seconds; so short a call is mostly first-use costs and noise
+REPEATED_UNDER = 1.5  # CPU seconds; so short a call is mostly first-use costs and noise
 pair, five = load_model("dcl-iy"), load_model("phonemes5")
 
 
@@ -133,9 +136,14 @@ def timed(name, count):
     return after[0] - before[0], after[1] - before[1]
 
 
+def steady(name, count):
+    times = timed(name, count)
+    return times if times[1] > REPEATED_UNDER else min(timed(name, count) for _ in range(2))
+
+
 if __name__ == "__main__":
-    job = sys.argv[1], int(sys.argv[2])
-    times = timed(*job)
-    if times[0] < REPEATED_UNDER:
-        times = min(timed(*job) for _ in range(2))
-    Path("call.json").write_text(json.dumps(times))
+    name, results = sys.argv[1], []
+    for times in map(int, sys.argv[2:]):
+        with chdir(f"times{times}"):
+            results.append(steady(name, CASES[name].count * times))
+    Path("calls.json").write_text(json.dumps(results))

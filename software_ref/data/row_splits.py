@@ -4,11 +4,13 @@ import hashlib
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from software_ref.arrays import Integers, Names
 from software_ref.data import splits
 from software_ref.data.file_names import sources_in_names
 from software_ref.data.spectra import Spectra, check_classes
+from software_ref.errors import InputError
 
 _PARTS = 8  # so that the training rows still make several folds
 _NO_PART = -1  # of a class with too few rows to spare one
@@ -19,13 +21,34 @@ def split_rows(
     data: Spectra,
     seed: int = 0,
     *,
-    speakers: Names | None = None,
-    files: Names | None = None,
-    folds: Names | None = None,
-    split: Names | None = None,
+    speakers: ArrayLike | None = None,
+    files: ArrayLike | None = None,
+    folds: ArrayLike | None = None,
+    split: ArrayLike | None = None,
 ) -> Spectra:
     """`data` with the split that these columns state, or with one drawn by the widest of them."""
     check_classes(data.classes)
+    columns = {"speakers": speakers, "files": files, "folds": folds, "split": split}
+    return _split(data, seed, *(_names(*column, len(data)) for column in columns.items()))
+
+
+def _names(role: str, column: ArrayLike | None, rows: int) -> Names | None:
+    if column is None:
+        return None
+    names = np.asarray(column).astype(str, copy=False)
+    if names.shape != (rows,):
+        raise InputError(f"expected {role} for each of {rows} rows, got the shape {names.shape}")
+    return names
+
+
+def _split(
+    data: Spectra,
+    seed: int,
+    speakers: Names | None,
+    files: Names | None,
+    folds: Names | None,
+    split: Names | None,
+) -> Spectra:
     speakers = None if speakers is None else splits.one_spelling(speakers)
     given = {"fold": folds, "speaker": speakers}
     if files is not None:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -78,7 +79,8 @@ def test_doctor_gives_the_line_that_installs_what_is_missing(command):
 def test_help_loads_no_heavy_library(command):
     imported = command("hwsim", "--help", PYTHONPROFILEIMPORTTIME="1").stderr
     assert "typer" in imported
-    assert not any(name in imported for name in ("numpy", "numba", "cocotb", "pandas"))
+    heavy = "numpy numba scipy sklearn pandas matplotlib cocotb myhdl PySpice soundfile jinja2 rich"
+    assert not set(heavy.split()) & set(re.findall(r"\| +(\w+)", imported))
 
 
 @pytest.mark.parametrize(

@@ -22,11 +22,11 @@ def test_decisions_that_read_the_same_bins_are_proved_apart(monkeypatch):
     """Their scores add up to one another, and lemmas that said so would be too hard at a glance."""
     monkeypatch.setattr("hwsim.proof.lemmas.FOR_LEMMAS", solver.AT_A_GLANCE)
     monkeypatch.setattr("hwsim.proof.prover._Attempt._ask_outright", lambda *arguments: None)
-    weights = np.random.default_rng(0).choice([-2, -1, 1, 2], (8, 4)).tolist()
+    weights = np.random.default_rng(0).choice([-2, -1, 1, 2], (10, 8)).tolist()
     decisions = tuple(
         Decision(tuple(Term(w, Sum(2 * k + 1, 2 * k + 2)) for k, w in enumerate(row)), 0)
         for row in weights
     )
-    join = Tree((*(Branch("a", k + 1) for k in range(7)), Branch("a", "b")))
-    network = Network(decisions, join, ("a", "b"), Table(10), Coding(5, 1.0, 0.0))
+    join = Tree((*(Branch("a", k + 1) for k in range(9)), Branch("a", "b")))
+    network = Network(decisions, join, ("a", "b"), Table(18), Coding(8, 1.0, 0.0))
     assert prove_core(build_core(network, arch="stream")).proved
