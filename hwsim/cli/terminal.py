@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gen.progress import progress_bar as progress_bar
+from software_ref.names import visible
 
 if TYPE_CHECKING:
     from software_ref.data import Spectra
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:
-    cells = [[str(cell) for cell in row] for row in rows]
+    cells = [[visible(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
