@@ -32,10 +32,15 @@ def compiled():
     return {path: path.stat().st_mtime for path in ROOT.glob("[hs]*/**/*.nbi")}
 
 
+def write_inputs(names, folder):
+    lines = " ".join(CASES[name].line for name in names)
+    for times in (1, TIMES):
+        (place := folder / f"times{times}").mkdir(parents=True, exist_ok=True)
+        measure(f"python -m benchmarks.commands.inputs {times} {lines}", place)
+
+
 def run_command(case, times, folder):
     line = case.line.format(n=case.count * times)
-    folder.mkdir(parents=True, exist_ok=True)
-    measure(f"python -m benchmarks.commands.inputs {times} {line}", folder)
     cached = None
     while cached != compiled():  # a run in which Numba compiled does not count
         cached = compiled()
@@ -96,9 +101,9 @@ def main():
     faults = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
-        for name in CASES:
-            if not name.startswith(tuple(options.names or [""])):
-                continue
+        names = [name for name in CASES if name.startswith(tuple(options.names or [""]))]
+        write_inputs(names, folder)
+        for name in names:
             try:
                 results = run(name, folder)
             except RuntimeError as error:

@@ -107,8 +107,8 @@ CALLS = {
     "verilog-parallel": lambda n: emit_verilog(load_model("net.json"), "core"),
     "verilog-stream": lambda n: emit_verilog(load_model("net.json"), "core", arch="stream"),
     "spice": lambda n: emit_spice(load_model("net.json"), "decks"),
-    "verify-parallel": lambda n: verify_rtl(core_for(five), load_data("table.npz")),
-    "verify-stream": lambda n: verify_rtl(core_for(five, arch="stream"), load_data("table.npz")),
+    "verify-parallel": lambda n: verify_rtl(core_for(pair), load_data("table.npz")),
+    "verify-stream": lambda n: verify_rtl(core_for(pair, arch="stream"), load_data("table.npz")),
     "verify-pcm": lambda n: on_sentence(core_for(pair, takes="pcm")),
     "verify-conceptor": lambda n: on_sentence(core_for(load_model("words.json"))),
     "verify-spice": lambda n: verify_spice(build_circuit(pair), load_data("table.npz"), frames=n),
@@ -118,7 +118,7 @@ CALLS = {
     "sweep": swept,
     "listen": lambda n: listened(),
     "report": lambda n: write_report("dcl-iy", "table.npz", "report.html"),
-    "reproduce-quantile": lambda n: reproduce_quantile(Path("paper"), 12),
+    "reproduce-quantile": lambda n: reproduce_quantile(Path("paper"), 6),
     "reproduce-conceptor": lambda n: reproduce_conceptor(Path("thesis"), "timit", 1),
 }
 
@@ -138,7 +138,7 @@ def timed(name, count):
 
 def steady(name, count):
     times = timed(name, count)
-    return times if times[1] > REPEATED_UNDER else min(timed(name, count) for _ in range(2))
+    return times if times[1] > REPEATED_UNDER else min(times, timed(name, count))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What is timed. A word of a command that names an input, such as `table.csv`, has it written."""
+"""What is timed. inputs.py writes the files that the commands name, and calls.py has their calls."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ class Case(NamedTuple):
 
 
 FRAMES, CLIPS, MINUTES, DECISIONS = "4,509 frames", "64 clips", "6 minutes", "2 decisions"
-# calls.py has the Python call of each.
 CASES = {
     "help": Case("hwsim --help", ""),
     "doctor": Case("hwsim doctor", ""),
@@ -39,19 +38,19 @@ CASES = {
     "verilog-parallel": Case("python -m gen.verilog --classifier net.json", DECISIONS),
     "verilog-stream": Case("python -m gen.verilog --classifier net.json --arch stream", DECISIONS),
     "spice": Case("python -m gen.spice --classifier net.json", DECISIONS),
-    "verify-parallel": Case("hwsim verify phonemes5 table.npz", FRAMES),
-    "verify-stream": Case("hwsim verify phonemes5 table.npz --arch stream", FRAMES),
+    "verify-parallel": Case("hwsim verify dcl-iy table.npz", FRAMES),
+    "verify-stream": Case("hwsim verify dcl-iy table.npz --arch stream", FRAMES),
     "verify-pcm": Case("hwsim verify dcl-iy sentence.wav --input pcm", "3 s"),
     "verify-conceptor": Case("hwsim verify words.json sentence.wav", "3 s"),
     "verify-spice": Case(
-        "hwsim verify dcl-iy table.npz --target spice --frames {n}", "100 frames", 100
+        "hwsim verify dcl-iy table.npz --target spice --frames {n}", "50 frames", 50
     ),
     "prove-parallel": Case("hwsim prove net.json", DECISIONS),
     "prove-stream": Case("hwsim prove net.json --arch stream", DECISIONS),
     "synth": Case("hwsim synth net.json", DECISIONS),
-    "sweep": Case("hwsim sweep dcl-iy esl --spread 20% --chips {n}", "50 chips", 50),
-    "listen": Case("hwsim listen tcl-ih-cochlea syllable.wav", "0.3 s"),
+    "sweep": Case("hwsim sweep dcl-iy esl --spread 20% --chips {n}", "20 chips", 20),
+    "listen": Case("hwsim listen tcl-ih-cochlea syllable.wav", "0.1 s"),
     "report": Case("hwsim report dcl-iy table.npz", FRAMES),
-    "reproduce-quantile": Case("hwsim reproduce quantile --max-len 12", ""),
+    "reproduce-quantile": Case("hwsim reproduce quantile --max-len 6", ""),
     "reproduce-conceptor": Case("hwsim reproduce conceptor timit --seeds 1", "5 sentences"),
 }

@@ -111,7 +111,7 @@ WRITERS = {
     "speech.wav": lambda path, times: speech(path, 360 * times),
     "stereo.flac": lambda path, times: speech(path, 120 * times, 44_100, 2),
     "sentence.wav": lambda path, times: speech(path, 3 * times),
-    "syllable.wav": lambda path, times: speech(path, 0.3 * times),
+    "syllable.wav": lambda path, times: speech(path, 0.1 * times),
     "clips": clips,
     "clips.csv": clip_table,
     "words.json": conceptors,

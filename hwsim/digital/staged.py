@@ -10,7 +10,7 @@ from typing import Any
 
 from gen.verilog.folder import write_core_folder
 from gen.verilog.staged import Run, StagedCore
-from hwsim.digital.recorded_runs import count_frames, recorded_runs
+from hwsim.digital.recorded_runs import RUN_FRAMES, count_frames, recorded_runs
 from hwsim.digital.simulators import choose_simulator
 from hwsim.digital.staged_bench import ICARUS_CLOCKS_A_SECOND, StagedBench, Stopped
 from software_ref.audio.recording import Recording
@@ -112,7 +112,7 @@ def verify_runs(
     corners = core.corners(core.corner_frames)
     clocks = (len(corners) * core.corner_frames + frames) * core.clocks
     jobs = os.cpu_count() or 1
-    shares = jobs if frames else 1
+    shares = min(jobs, 1 + frames // RUN_FRAMES)  # a run is not shared among simulators
     simulator = choose_simulator(simulator, clocks / ICARUS_CLOCKS_A_SECOND / shares, waves)
     result = StagedVerification(simulator, generated=runs is None)
     files = core.files(corners) | ({} if verilog is None else {core.source_name: verilog})
