@@ -1,4 +1,4 @@
-"""What is timed. inputs.py writes the files that the commands name, and calls.py has their calls."""
+"""What is timed. inputs.py writes the files that the commands name; calls.py has the calls."""
 
 from typing import NamedTuple
 

@@ -23,8 +23,8 @@ def make_recordings(
     as_json: Json = False,
 ) -> None:
     """Write a folder of synthetic, labelled clips to try hwsim on."""
-    from software_ref.data.synthetic import write_recordings
-
     with progress_bar("Recording") as progress:
+        from software_ref.data.synthetic import write_recordings
+
         clips = write_recordings(folder, kind, rate, channels, sources, takes, seed, progress)
     report(as_json, {"folder": folder, "clips": clips}, f"Wrote {clips} clips in {folder}")

@@ -91,10 +91,10 @@ def _quantile(output: Path, max_len: int | None, jobs: int | None) -> _Outcome:
 def _conceptor(
     output: Path, data: str | None, seeds: int | None, all_speakers: bool, jobs: int | None
 ) -> _Outcome:
-    from software_ref.reproduction.conceptor import SEEDS, reproduce_conceptor, tables
+    with progress_bar("Training and listening") as progress:  # the imports take seconds too
+        from software_ref.reproduction.conceptor import SEEDS, reproduce_conceptor, tables
 
-    source, seeds = "timit-sample" if data is None else data, SEEDS if seeds is None else seeds
-    with progress_bar("Training and listening") as progress:
+        source, seeds = "timit-sample" if data is None else data, SEEDS if seeds is None else seeds
         results = reproduce_conceptor(output, source, seeds, all_speakers, jobs, progress)
     training, test = results.corpus.whole
     facts = {
