@@ -33,7 +33,7 @@ def evaluate(model: QuantileModel, data: Spectra, split: Split = "test") -> Eval
         raise InputError(f"the {split} split has no rows of {listed(names)}; try --split all")
     truth, training = class_indices(data.labels[rows], names), data.chosen("train", names)
     answers, integer_answers = np.empty((2, len(rows)), np.int64)
-    for batch in _batches(len(rows), data.front_end.bins):
+    for batch in row_batches(len(rows), data.front_end.bins):
         values = data.values[rows[batch]]
         answers[batch] = class_indices(model.predict(values), model.classes)
         integer_answers[batch] = model.integer_class(model.encode(values))
@@ -59,7 +59,7 @@ def accuracy_under_gain(
 ) -> float:
     gains = np.random.default_rng(seed).uniform(-1, 1, (GAIN_DRAWS, len(values), 1)) * GAIN_HEADROOM
     right = 0
-    for batch in _batches(*values.shape):
+    for batch in row_batches(*values.shape):
         for gain in gains[:, batch]:
             codes = model.coding.encode(model.front_end.louder(values[batch], gain))
             right += int(np.sum(model.integer_class(codes) == truth[batch]))
@@ -82,7 +82,8 @@ def changed_split_notes(model: Model, split_seed: int | None, frames: int) -> tu
     )
 
 
-def _batches(frames: int, bins: int) -> Iterator[slice]:
+def row_batches(frames: int, bins: int) -> Iterator[slice]:
+    """Of a size that stays in cache."""
     size = max(256, _BATCH_VALUES // bins)
     return (slice(start, start + size) for start in range(0, frames, size))
 

@@ -20,6 +20,7 @@ from software_ref.data.labelled_frames import clip_frames
 from software_ref.data.sources import load_frames, needs_audio, no_recipe
 from software_ref.delimited import csv_cell
 from software_ref.errors import InputError
+from software_ref.evaluation import row_batches
 from software_ref.front_end import AudioFrontEnd, Table
 from software_ref.model_file import Model, QuantileModel
 from software_ref.network import Network
@@ -152,9 +153,10 @@ def label_table(model: Model, path: Path, output: Path) -> Counter[str]:
     """Write a CSV row for each row of spectra, numbered from 1, and return the classes' counts."""
     if not isinstance(model, QuantileModel):
         raise needs_audio(path)
-    answers = answer(model, load_frames(path, model.front_end))
-    write_stream(output, _frame_rows(model, [answers], "row", lambda rows: rows + 1, "d"))
-    return _tally(model, answers.classes)
+    frames = load_frames(path, model.front_end)
+    batches = [answer(model, frames[batch]) for batch in row_batches(*frames.shape)]
+    write_stream(output, _frame_rows(model, batches, "row", lambda rows: rows + 1, "d"))
+    return _tally(model, np.concatenate([answers.classes for answers in batches]))
 
 
 def _highest_bin(model: Model) -> int:

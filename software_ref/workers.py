@@ -40,3 +40,13 @@ def start_workers(jobs: int | None) -> Iterator[Workers]:
             yield Workers(pool, count)
         finally:
             pool.shutdown(cancel_futures=True)  # Ctrl-C waits for the running tasks alone
+
+
+def on_one_thread(batches: Iterator[Result]) -> Iterator[Result]:
+    """Compute each batch without BLAS's threads, which between small products only spin."""
+    while True:
+        with _controller().limit(limits=1, user_api="blas"):
+            batch = next(batches, None)
+        if batch is None:
+            return
+        yield batch

@@ -15,6 +15,7 @@ from software_ref.conceptor.recogniser.layer import VALUE_BITS
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd
 from software_ref.record import Record
+from software_ref.workers import on_one_thread
 
 if TYPE_CHECKING:
     from software_ref.audio.recording import Recording
@@ -93,7 +94,7 @@ class ConceptorModel(Record, frozen=True, tag="conceptor", tag_field="kind"):
         gain = decibels * math.log(10) / 10
         batches = stream_features(recording, self.front_end, progress=progress)
         louder = (self.front_end.louder(frames, gain) for frames in batches)
-        return (trace.classes for trace in self.traces(louder))
+        return on_one_thread(trace.classes for trace in self.traces(louder))
 
     def integer_trace(self, codes: ArrayLike) -> Trace:
         """What hardware computes after a reset: it answers every frame, `delay` frames late."""

@@ -16,6 +16,7 @@ from software_ref.front_end import AudioFrontEnd
 from software_ref.integer_front_end import IntegerFrontEnd, to_pcm
 from software_ref.record import Record
 from software_ref.system.gate import Gate, quiet_frames
+from software_ref.workers import on_one_thread
 
 if TYPE_CHECKING:
     from software_ref.audio.recording import Recording
@@ -86,7 +87,8 @@ class SystemModel(Record, frozen=True, tag="system", tag_field="kind"):
         progress: Callable[[float], None] = lambda done: None,
     ) -> Iterator[Integers]:
         """Batches of a class index for each whole frame of a recording, played so much louder."""
-        return self.label(recording_codes(self.conceptors, recording, decibels, progress))
+        codes = recording_codes(self.conceptors, recording, decibels, progress)
+        return on_one_thread(self.label(codes))
 
     @property
     def headline(self) -> str:
