@@ -26,6 +26,7 @@ class Result(NamedTuple):
     command: Cost
     call_seconds: float | None = None
     call_cpu_seconds: float | None = None
+    call_user_seconds: float | None = None
 
 
 def compiled():
@@ -68,7 +69,8 @@ def row(name, results, cpu):
     silence = max(each.command.silence for each in results)
     growths = []
     if case.size:
-        growths.append(large.call_cpu_seconds / usual.call_cpu_seconds)
+        # A virtual machine's kernel may take twenty times as long over memory that is new to it.
+        growths.append(large.call_user_seconds / usual.call_user_seconds)
         growths.append(large.command.megabytes / usual.command.megabytes)
     cells = [
         f"`{case.line.format(n='N')}`",

@@ -1,6 +1,6 @@
 """Each command's Python call, from the same files: `python -m ….calls NAME TIMES…`.
 
-It leaves the seconds and CPU seconds at each size in `calls.json`. One process runs
+It leaves the call's clock, CPU and user seconds at each size in `calls.json`. One process runs
 all sizes, so that the large one does not pay for imports that the usual one was spared.
 """
 
@@ -124,8 +124,9 @@ CALLS = {
 
 
 def clocks():
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return time.perf_counter(), sum(usage.ru_utime + usage.ru_stime for usage in usages)
+    own, others = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    user = own.ru_utime + others.ru_utime
+    return time.perf_counter(), user + own.ru_stime + others.ru_stime, user
 
 
 def timed(name, count):
@@ -133,7 +134,7 @@ def timed(name, count):
     before, result, after = clocks(), CALLS[name](count), clocks()
     for verdict in ("passed", "proved", "fits", "engines_agree"):
         assert getattr(result, verdict, True), result
-    return after[0] - before[0], after[1] - before[1]
+    return [end - start for start, end in zip(before, after, strict=True)]
 
 
 def steady(name, count):
