@@ -6,8 +6,8 @@ from pathlib import Path
 
 import soundfile
 
+from benchmarks.commands.measuring import measure
 from benchmarks.conceptors.speakers import FRONT_END, final, heading, row
-from benchmarks.labelling_speed import measure
 
 
 def write_corpus(folder, frames, recordings):
@@ -36,5 +36,5 @@ def scale():
         with tempfile.TemporaryDirectory() as folder:
             with ProcessPoolExecutor(1) as pool:  # a child's peak memory starts from its parent's
                 pool.submit(write_corpus, Path(folder, "data"), frames, recordings).result()
-            seconds, _, megabytes = measure("train data --model conceptor", folder)
+            seconds, _, megabytes, _ = measure("hwsim train data --model conceptor", folder)
         row(f"{frames:,}", f"{recordings}", seconds, f"{megabytes:.0f}")
