@@ -31,11 +31,18 @@ class Workers:
 
 
 @contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Between small products its other threads only spin, and slow any other work."""
+    with _controller().limit(limits=1, user_api="blas"):
+        yield
+
+
+@contextmanager
 def start_workers(jobs: int | None) -> Iterator[Workers]:
     """None uses every core."""
     count = jobs or os.cpu_count() or 1
     pool = ThreadPoolExecutor(count)
-    with _controller().limit(limits=1, user_api="blas"):  # its idle threads would spin against ours
+    with one_blas_thread():
         try:
             yield Workers(pool, count)
         finally:
@@ -43,9 +50,8 @@ def start_workers(jobs: int | None) -> Iterator[Workers]:
 
 
 def on_one_thread(batches: Iterator[Result]) -> Iterator[Result]:
-    """Compute each batch without BLAS's threads, which between small products only spin."""
     while True:
-        with _controller().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             batch = next(batches, None)
         if batch is None:
             return

@@ -90,8 +90,10 @@ def parts(seeds=3):
             ),
             {},
         ),
-        "five frames alone": (unchanged, {"context": False}),
-        "five frames alone, and no reservoir": (unchanged, {"context": False, "neurons": 0}),
+        "no look-ahead": (unchanged, {"look_ahead_ms": 0}),
+        "no look-ahead, and no reservoir": (unchanged, {"look_ahead_ms": 0, "neurons": 0}),
+        "five frames alone, with 128 neurons": (unchanged, {"context": False, "neurons": 128}),
+        "five frames alone, and no reservoir": (unchanged, {"context": False}),
     }
     heading("change", "61 phones", "without h#")
     for name, (patch, options) in trials.items():

@@ -4,8 +4,6 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from gen.command_line import report
 from hwsim.cli.terminal import progress_bar, split_facts, split_note
 from software_ref.conceptor.training import Settings, train_conceptor
@@ -20,12 +18,11 @@ def run_conceptor_training(
     settings: Settings,
     front_end: AudioFrontEnd,
     bits: int | None,
-    jobs: int | None,
     output: Path,
     as_json: bool,
 ) -> None:
     started = time.perf_counter()
-    with progress_bar("Training") as progress, threadpool_limits(jobs):
+    with progress_bar("Training") as progress:
         model = train_conceptor(
             utterances, classes, settings, front_end=front_end, bits=bits, progress=progress
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from software_ref.catalogue import default_name, load_model, model_name
-from software_ref.data import Spectra, load_data_for, load_utterances
+from software_ref.data import Spectra, load_data_for, load_utterances_for
 from software_ref.data.spectra import Split
 from software_ref.data.utterances import Utterances
 from software_ref.errors import InputError
@@ -75,8 +75,7 @@ class Subject:
 def _load(model: Model, source: str | Path, progress: Callable[[float], None]) -> Data:
     if isinstance(model, QuantileModel):
         return load_data_for(model, source, progress=progress)
-    seed = model.training.split_seed if model.training else 0
-    return load_utterances(source, seed=seed, progress=progress)
+    return load_utterances_for(model, source, progress=progress)
 
 
 def _check_fit(model: Model, data: Data, split: Split) -> None:

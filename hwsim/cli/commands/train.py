@@ -73,7 +73,10 @@ def train(
         bool, typer.Option("--no-context", help="A conceptor judges each five frames alone.")
     ] = False,
     neurons: Annotated[
-        int | None, typer.Option(help="The size of a conceptor's reservoir. [default: 128]")
+        int | None,
+        typer.Option(
+            help="The size of a conceptor's reservoir. [default: 128; with --no-context, 0]"
+        ),
     ] = None,
     bias: Annotated[
         bool, typer.Option("--bias", help="Bias a conceptor's reservoir by the previous class.")
@@ -142,10 +145,9 @@ def train(
         from software_ref.conceptor.training import Settings
 
         refuse("is for models of single frames; leave it out", centres=centres)
-        neurons = Settings.neurons if neurons is None else neurons
         settings = Settings(look_ahead, not no_context, neurons, bias, kilobytes, seed)
         front_end = named_front_end(kind or "mel-bands", rate, hop)
-        run_conceptor_training(utterances, names, settings, front_end, bits, jobs, output, as_json)
+        run_conceptor_training(utterances, names, settings, front_end, bits, output, as_json)
         return
     if model == "network":
         from hwsim.cli.train_network import check_network_request

@@ -42,7 +42,7 @@ class Layout(NamedTuple):
 class Settings:
     look_ahead_ms: float | None = None  # after the snippet; 120 with context, and 0 without
     context: bool = True  # without it, each snippet of five frames is judged alone
-    neurons: int = 128  # of the float form's reservoir
+    neurons: int | None = None  # of the float form's reservoir; 128 with context, and 0 without
     bias: bool = False  # the reservoir, by the previous class
     kilobytes: float | None = None  # for the integer form; by default, what a UP5K holds
     seed: int = 0
@@ -52,7 +52,7 @@ class Settings:
             raise InputError(
                 f"the look-ahead must be 0 to {MAX_LOOK_AHEAD_MS} ms, got {self.look_ahead_ms:g}"
             )
-        if not 0 <= self.neurons <= MAX_NEURONS:
+        if not 0 <= (self.neurons or 0) <= MAX_NEURONS:
             raise InputError(f"a reservoir has 0 to {MAX_NEURONS} neurons, got {self.neurons}")
         if self.kilobytes is not None and not 0 < self.kilobytes <= MAX_KILOBYTES:
             raise InputError(
@@ -60,7 +60,7 @@ class Settings:
             )
         if not self.context and (self.look_ahead_ms or self.bias):
             raise InputError("look-ahead and bias are context; leave them out, or --no-context")
-        if self.bias and not self.neurons:
+        if self.bias and self.neurons == 0:
             raise InputError("the bias acts on the reservoir; give it neurons, or leave out --bias")
         if self.seed < 0:
             raise InputError(f"the seed must not be negative, got {self.seed}")
@@ -69,10 +69,11 @@ class Settings:
         self, front_end: AudioFrontEnd, classes: int, segment_frames: float
     ) -> tuple[Layout, Layout]:
         """The float form's and the integer form's, for segments that typically last so long."""
-        few = min(self.neurons, _INTEGER_NEURONS)
+        neurons = 128 * self.context if self.neurons is None else self.neurons
+        few = min(neurons, _INTEGER_NEURONS)
         if not self.context:
             frames = tuple(range(SNIPPET_FRAMES))
-            alone = Layout(self.neurons, frames, frames[::2], 1, SNIPPET_MIDDLE, 0, False)
+            alone = Layout(neurons, frames, frames[::2], 1, SNIPPET_MIDDLE, 0, False)
             return alone, alone._replace(neurons=few, state_taps=(SNIPPET_MIDDLE,))
         milliseconds = 120 if self.look_ahead_ms is None else self.look_ahead_ms
         ahead = math.floor(milliseconds * front_end.rate / 1000 / front_end.hop + 1e-9)
@@ -84,6 +85,6 @@ class Settings:
         wide = max(min(states + 1, _MOST_STATES, _MOST_FLOAT_STATES // classes), 1)
         narrow = max(min(states, MAX_HARDWARE_STATES // classes), 1)
         return (
-            Layout(self.neurons, taps, around, wide, reach, lag, True),
+            Layout(neurons, taps, around, wide, reach, lag, True),
             Layout(few, taps, (reach,), narrow, reach, lag, True),
         )

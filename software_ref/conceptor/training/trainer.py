@@ -15,6 +15,7 @@ from software_ref.data.spectra import check_frame_count, resolve_classes
 from software_ref.data.utterances import Utterance, Utterances
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd, MelBands
+from software_ref.workers import one_blas_thread
 
 MAX_CLASSES = 1000
 _DEFAULTS = Settings()
@@ -22,6 +23,7 @@ _TRIAL_FRAMES = 40_000
 _ROBUSTNESS_IS_WORTH = 0.02  # of validation accuracy
 
 
+@one_blas_thread()
 def train_conceptor(
     data: Utterances,
     classes: Sequence[str] | None = None,
