@@ -1,4 +1,4 @@
-"""The exact search against benchmarks/direct_search.cpp: the tables of docs/search.md.
+"""The exact search against benchmarks/direct_search.cpp: the tables of docs/results.md.
 
     python benchmarks/search_speed.py [--stride N] [--hard]
 

@@ -1,4 +1,4 @@
-"""What each half of `timit-system` costs: the second and third tables of docs/timit-system.md."""
+"""What each half of `timit-system` costs: two tables of docs/results.md."""
 
 import numpy as np
 

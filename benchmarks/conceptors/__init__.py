@@ -1,1 +1,1 @@
-"""The figures of docs/conceptors.md."""
+"""The figures for conceptors in docs/results.md."""

@@ -19,16 +19,16 @@ from software_ref.conceptor.training.examples import read_pieces
 ECHO_STATE = {  # the first value of each is where the search starts
     "window": (True, False),
     "delay": (6, 2, 12, 18),
-    "lr": (0.3, 0.15, 0.6),
+    "lr": (0.3, 0.15, 0.6, 1.0),
     "input_scaling": (0.1, 0.03, 0.3),
     "sr": (0.9, 0.4, 1.2),
-    "ridge": (30.0, 1.0, 300.0),
+    "ridge": (30.0, 0.03, 1.0, 300.0),
     "inside_only": (False, True),
 }
 PERCEPTRON = {
-    "delay": (12, 18, 6),
-    "alpha": (0.03, 0.003, 0.2),
-    "max_iter": (10, 4, 25),
+    "delay": (12, 18, 9, 6, 3),
+    "alpha": (0.03, 0.003, 0.2, 0.6),
+    "max_iter": (10, 2, 4, 25),
     "inside_only": (False, True),
 }
 

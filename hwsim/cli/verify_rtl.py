@@ -11,7 +11,7 @@ from hwsim.cli.terminal import progress_bar
 from hwsim.digital.staged import StagedVerification, verify_staged
 from hwsim.digital.verification import Verification, verify_rtl
 from software_ref.audio.recording import AUDIO_SUFFIXES, Recording
-from software_ref.data import load_utterances
+from software_ref.data import load_utterances_for
 from software_ref.data.sources import is_audio_source
 from software_ref.errors import InputError
 from software_ref.model_file import Model
@@ -91,8 +91,7 @@ def _recordings(model: Model, data: str, split: str) -> list[Recording]:
             f"{data} is not audio, and this core is checked on sound; give it timit-sample, "
             "a folder of labelled audio or one recording"
         )
-    seed = model.training.split_seed if model.training else 0
-    items = load_utterances(data, seed=seed).items
+    items = load_utterances_for(model, data).items
     chosen = (own for own in items if split in ("all", "test" if own.is_test else "train"))
     # A recording that is split in time is two utterances.
     return list(dict.fromkeys(own.recording for own in chosen))
