@@ -72,7 +72,7 @@ def conceptors(path, times):
 
 
 def network(path, times):
-    """A chain of the decisions of `phonemes5`, with each copy reading other bins."""
+    """A chain of two decisions of `phonemes5`, with each copy reading other bins."""
     model = load_model("phonemes5")
 
     def moved(term, by):
@@ -81,8 +81,10 @@ def network(path, times):
         return replace(term, neuron=replace(neuron, first=neuron.first + by, last=neuron.last + by))
 
     decisions = [
-        replace(decision, terms=tuple(moved(term, 3 * (place // 4)) for term in decision.terms))
-        for place, decision in zip(range(2 * times), itertools.cycle(model.decisions), strict=False)
+        replace(decision, terms=tuple(moved(term, 3 * (place // 2)) for term in decision.terms))
+        for place, decision in zip(
+            range(2 * times), itertools.cycle(model.decisions[:2]), strict=False
+        )
     ]
     classes = tuple(f"class {number}" for number in range(len(decisions) + 1))
     branches = [Branch(name, place + 1) for place, name in enumerate(classes[:-2])]
