@@ -26,8 +26,9 @@ from software_ref.conceptor.thesis.recogniser import (
     held_out_evidence,
 )
 from software_ref.conceptor.thesis.snippets import Snippets
-from software_ref.conceptor.tracks import class_names, read_tracks
+from software_ref.conceptor.tracks import read_tracks
 from software_ref.data import load_utterances
+from software_ref.data.utterances import class_names
 from software_ref.front_end import Mfcc
 
 FOLDS = 4

@@ -12,6 +12,7 @@ from software_ref.record import Record
 MIN_BITS = 4
 MAX_BITS = 16
 DEFAULT_BITS = 8
+DECIBEL = math.log(10) / 10  # in natural-log units of power
 GAIN_HEADROOM = 2.76  # 12 dB in natural-log units of power
 
 

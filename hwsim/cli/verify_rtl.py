@@ -91,7 +91,6 @@ def _recordings(model: Model, data: str, split: str) -> list[Recording]:
             f"{data} is not audio, and this core is checked on sound; give it timit-sample, "
             "a folder of labelled audio or one recording"
         )
-    items = load_utterances_for(model, data).items
-    chosen = (own for own in items if split in ("all", "test" if own.is_test else "train"))
+    chosen = load_utterances_for(model, data).of_split(split)
     # A recording that is split in time is two utterances.
     return list(dict.fromkeys(own.recording for own in chosen))

@@ -1,6 +1,5 @@
 """A conceptor model of labelled sound: its float form, its 8-bit form and its front end."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from software_ref.arrays import Floats, Integers, Names
-from software_ref.coding import Coding
+from software_ref.coding import DECIBEL, Coding
 from software_ref.conceptor.recogniser import Recogniser, Run, Trace
 from software_ref.conceptor.recogniser.layer import VALUE_BITS
 from software_ref.errors import InputError
@@ -91,7 +90,7 @@ class ConceptorModel(Record, frozen=True, tag="conceptor", tag_field="kind"):
         """Batches of a class index for each whole frame of a recording, played so much louder."""
         from software_ref.audio.features import stream_features  # loads libsndfile
 
-        gain = decibels * math.log(10) / 10
+        gain = decibels * DECIBEL
         batches = stream_features(recording, self.front_end, progress=progress)
         louder = (self.front_end.louder(frames, gain) for frames in batches)
         return on_one_thread(trace.classes for trace in self.traces(louder))

@@ -41,17 +41,16 @@ def evaluate_recordings(
     names = _as_spelt_in(data, model.classes)
     chosen = [
         each
-        for each in data.items
-        if split in ("all", "test" if each.is_test else "train")
-        and any(segment.label in names for segment in each.segments)
+        for each in data.of_split(split)
+        if any(segment.label in names for segment in each.segments)
     ]
     integer = model.with_bits(model.coding.bits)
-    columns = []
+    one_form, columns = integer == model, []
     for number, each in enumerate(chosen):
         recording = playable(each, model.front_end)
         truth = _frame_truth(each, recording, model.front_end, names)
         exact = _joined(integer.answers(recording))
-        best = exact if integer == model else _joined(model.answers(recording))
+        best = exact if one_form else _joined(model.answers(recording))
         louder = [_joined(integer.answers(recording, gain)) for gain in _GAINS_DECIBELS]
         clip = np.full(len(truth), number if each.is_clip else NO_CLIP)
         columns.append(np.array([truth, clip, best, exact, *louder])[:, truth != UNLABELLED])

@@ -8,7 +8,7 @@ import numpy as np
 from software_ref.arrays import Floats, Integers
 from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
-from software_ref.conceptor.model import SNIPPET_FRAMES as SNIPPET_FRAMES
+from software_ref.conceptor.model import SNIPPET_FRAMES
 from software_ref.data.utterances import Utterance, Utterances
 from software_ref.front_end import AudioFrontEnd
 from software_ref.scores import NO_CLIP
@@ -23,10 +23,6 @@ class Track:
     utterance: Utterance
     frames: Floats  # frames × bins
     labels: Integers  # each snippet's class; UNLABELLED unless it lies wholly inside a segment
-
-
-def class_names(utterances: Sequence[Utterance]) -> list[str]:
-    return sorted({segment.label for each in utterances for segment in each.segments})
 
 
 def read_tracks(

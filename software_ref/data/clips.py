@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from software_ref.arrays import Flags, Floats
+from software_ref.coding import DECIBEL
 from software_ref.front_end import AudioFrontEnd
 
-_DECIBEL = np.log(10) / 10
-_STEADY = 10 * _DECIBEL  # a clip with less between its background and its peak is all sound
-_DEPTH = 30 * _DECIBEL  # below the peak
+_STEADY = 10 * DECIBEL  # a clip with less between its background and its peak is all sound
+_DEPTH = 30 * DECIBEL  # below the peak
 _RISE = 0.2  # of the way from the background to the peak
 _STRETCH = 2048  # frames that are judged together, so that memory does not grow with the clip
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from software_ref.coding import DECIBEL
 from software_ref.data.spectra import Spectra
 
 BITS = 7  # keep a step of about 1 dB over the wider span of levels
@@ -35,6 +36,6 @@ def teaching_frames(data: Spectra, seed: int = 0) -> Spectra:
         runs = np.char.add("run ", (places * _RUNS // len(members)).astype(str))
         speakers.append(own if len(set(own.tolist())) > 1 else runs)
     rows = data.rows(np.concatenate(chosen))
-    gains = random.uniform(-1, 1, (len(rows), 1)) * SPREAD_DECIBELS * np.log(10) / 10
+    gains = random.uniform(-1, 1, (len(rows), 1)) * SPREAD_DECIBELS * DECIBEL
     values = data.front_end.louder(rows.values, gains)
     return replace(rows, values=values, speakers=np.concatenate(speakers))

@@ -1,5 +1,6 @@
 """Recordings with their labels, speakers and split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -41,4 +42,14 @@ class Utterances(NamedTuple):
 
     @property
     def classes(self) -> list[str]:
-        return sorted({segment.label for item in self.items for segment in item.segments})
+        return class_names(self.items)
+
+    def of_split(self, split: str) -> list[Utterance]:
+        """Those for "train" or for "test", or "all"."""
+        return [
+            each for each in self.items if split in ("all", "test" if each.is_test else "train")
+        ]
+
+
+def class_names(utterances: Sequence[Utterance]) -> list[str]:
+    return sorted({segment.label for each in utterances for segment in each.segments})

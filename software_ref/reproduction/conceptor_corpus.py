@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from software_ref.conceptor.thesis.snippets import Snippets
-from software_ref.conceptor.tracks import Track, class_names, read_tracks
+from software_ref.conceptor.tracks import Track, read_tracks
 from software_ref.data import TimitFilter, load_utterances
 from software_ref.data.sources import is_audio_source
-from software_ref.data.utterances import Utterance
+from software_ref.data.utterances import Utterance, class_names
 from software_ref.errors import InputError
 from software_ref.front_end import Mfcc
 

@@ -69,7 +69,7 @@ def train_system(
         bits=VALUE_BITS,
         progress=lambda done: progress(0.8 * done),
     )
-    heard = hear(conceptors, [each for each in data.items if not each.is_test], settings.seed)
+    heard = hear(conceptors, data.of_split("train"), settings.seed)
     return SystemModel(conceptors, fit_gate(conceptors, heard, resting, settings.seed))
 
 

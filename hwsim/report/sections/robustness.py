@@ -1,7 +1,5 @@
 """Accuracy of the integer form against the input's gain, and against its width."""
 
-import math
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -10,13 +8,13 @@ from hwsim.report.content import Folded, Repeat, Result, Row, Table, not_run, pe
 from hwsim.report.figures import COOL, WARM, new_axes, picture
 from hwsim.report.subject import Subject
 from software_ref.arrays import Floats, Integers
+from software_ref.coding import DECIBEL
 from software_ref.data.spectra import class_indices
 from software_ref.evaluation import accuracy_under_gain
 from software_ref.model_file import QuantileModel
 
 DECIBELS = range(-30, 31, 3)
 WIDTHS = (4, 5, 6, 8, 12, 16)
-_LOG_UNITS_A_DECIBEL = math.log(10) / 10
 _LEAST_SPAN = 0.05  # of an accuracy axis, so that a flat curve looks flat
 
 
@@ -67,7 +65,7 @@ def run(subject: Subject) -> Result:
 
 
 def _accuracy(model: QuantileModel, values: Floats, truth: Integers, decibels: int = 0) -> float:
-    louder = model.front_end.louder(values, decibels * _LOG_UNITS_A_DECIBEL) if decibels else values
+    louder = model.front_end.louder(values, decibels * DECIBEL) if decibels else values
     return 1 - int(np.sum(model.integer_class(model.coding.encode(louder)) != truth)) / len(truth)
 
 

@@ -7,7 +7,8 @@ from typing import Self
 import numpy as np
 
 from software_ref.arrays import Flags, Floats, Integers, Names
-from software_ref.conceptor.tracks import SNIPPET_FRAMES, UNLABELLED, Track
+from software_ref.conceptor.model import SNIPPET_FRAMES
+from software_ref.conceptor.tracks import UNLABELLED, Track
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,8 +46,8 @@ def train_conceptor(
         )
     recordings = [
         each
-        for each in data.items
-        if not each.is_test and any(segment.label in wanted for segment in each.segments)
+        for each in data.of_split("train")
+        if any(segment.label in wanted for segment in each.segments)
     ]
     samples = sum(each.recording.samples_at(front_end.rate) for each in recordings)
     check_frame_count(samples // front_end.hop, front_end.bins, "use fewer recordings or --classes")
