@@ -20,6 +20,7 @@ from software_ref.conceptor.tracks import UNLABELLED, snippet_labels
 from software_ref.conceptor.training import Settings, encoders, train_conceptor, trainer
 from software_ref.conceptor.training.examples import Batch, Examples
 from software_ref.data import Spectra, load_utterances
+from software_ref.model import joined_classes
 from software_ref.network import Branch, Network, Tree
 from software_ref.quantile.training import train_pair
 from software_ref.system import Gate, SystemModel
@@ -135,7 +136,7 @@ def roles(data, classes):
             decisions, join = (whole.decisions[kept[0]],), Tree((Branch(*whole.classes),))
             alone = Network(decisions, join, whole.classes, whole.front_end, whole.coding)
             own = Gate(alone, gate.hangover, gate.resting_class)
-        return lambda codes: np.concatenate(list(SystemModel(model, own).label([codes]))), own
+        return lambda codes: joined_classes(SystemModel(model, own).label([codes])), own
 
     return model, {
         "discriminants alone": (lambda x: np.where(gate.heard(x), commonest, silence), None),

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from software_ref.errors import InputError
-from software_ref.leftovers import afterwards, scratch_folder
+from software_ref.outputs.temporary import afterwards, scratch_folder
 
 _INSTALLERS = {
     "apt-get": "sudo apt-get install {}",

@@ -15,11 +15,12 @@ from software_ref import catalogue
 from software_ref.data import Spectra, load_data, load_utterances
 from software_ref.errors import InputError
 from software_ref.evaluation import evaluate
-from software_ref.model_file import Model, model_json
+from software_ref.model import Model
+from software_ref.model_file import model_json
 from software_ref.network.model import Network, NetworkTraining
 from software_ref.network.search import Design, search_front
+from software_ref.network.search_options import DEFAULT_MAX_LEN
 from software_ref.outputs import check_writable, write_files
-from software_ref.search_options import DEFAULT_MAX_LEN
 
 _ESTIMATE_ERROR = 1.08  # the cost model is seldom further out than this
 

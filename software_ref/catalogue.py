@@ -8,9 +8,10 @@ from pathlib import Path
 from software_ref.chain import shipped as chain
 from software_ref.data import Spectra
 from software_ref.errors import InputError
-from software_ref.model_file import Model, QuantileModel, read_model
-from software_ref.names import stem_for_classes, stem_for_outputs
+from software_ref.model import Model
+from software_ref.model_file import QuantileModel, read_model
 from software_ref.quantile.training import train_pair
+from software_ref.text.names import stem_for_classes, stem_for_outputs
 
 _FOLDER = Path(__file__).with_name("models")
 _PHONEMES = ("aa", "ao", "dcl", "iy", "sh")

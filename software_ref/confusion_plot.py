@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from software_ref.errors import InputError
-from software_ref.names import short_labels
-from software_ref.plot_fonts import drawable
+from software_ref.plots.fonts import drawable
+from software_ref.text.names import short_labels
 
 MOST_CLASSES_WITH_COUNTS = 20
 _BLUE = (0.11, 0.36, 0.75)

@@ -10,7 +10,8 @@ from software_ref.arrays import Floats, Integers
 from software_ref.coding import GAIN_HEADROOM
 from software_ref.data.spectra import Spectra, Split, class_indices, listed
 from software_ref.errors import InputError
-from software_ref.model_file import Model, QuantileModel
+from software_ref.model import Model
+from software_ref.model_file import QuantileModel
 from software_ref.scores import Scores, score
 
 GAIN_DRAWS = 20
@@ -35,7 +36,9 @@ def evaluate(model: QuantileModel, data: Spectra, split: Split = "test") -> Eval
     answers, integer_answers = np.empty((2, len(rows)), np.int64)
     for batch in row_batches(len(rows), data.front_end.bins):
         values = data.values[rows[batch]]
-        answers[batch] = class_indices(model.predict(values), model.classes)
+        answers[batch] = class_indices(
+            model.predict(values, "float" if model.has_float_form else "integer"), model.classes
+        )
         integer_answers[batch] = model.integer_class(model.encode(values))
     scores = score(
         model.classes,

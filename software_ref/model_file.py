@@ -8,6 +8,7 @@ import numpy as np
 
 from software_ref.conceptor.model import ConceptorModel
 from software_ref.errors import InputError
+from software_ref.model import Model
 from software_ref.network import Network
 from software_ref.outputs import write_file
 from software_ref.quantile.pair import QuantilePair
@@ -16,11 +17,17 @@ from software_ref.system import SystemModel
 
 QuantileModel: TypeAlias = QuantilePair | Network  # those that decide from one frame
 SequenceModel: TypeAlias = ConceptorModel | SystemModel  # those that listen to a whole recording
-Model: TypeAlias = QuantileModel | SequenceModel
 
 FORMAT = "hwsim-model"
-VERSION = 1
-MAX_FILE_BYTES = 64 * 2**20
+VERSION = 2
+MAX_FILE_BYTES = 256 * 2**20
+_ADDED_IN_VERSION_2: dict[tuple[str, ...], dict[str, Any]] = {
+    ("quantile-pair", "network", "conceptor", "system"): {"terms": None, "heard": None},
+    ("log-periodogram", "equal-loudness", "constant-q", "mel-bands", "mfcc", "cochlea"): {
+        "remove_dc": False
+    },
+    ("table",): {"names": None},
+}
 
 
 class _Heading(msgspec.Struct):
@@ -33,11 +40,13 @@ class _Heading(msgspec.Struct):
 class _File(Record, frozen=True):
     format: str
     version: int
-    model: Model
+    model: dict[str, Any]
 
 
 def model_json(model: Model) -> bytes:
-    encoded = msgspec.json.encode(_File(FORMAT, VERSION, model), enc_hook=_plain)
+    encoded = msgspec.json.encode(
+        {"format": FORMAT, "version": VERSION, "model": model}, enc_hook=_plain
+    )
     _parse(encoded, "this model")  # never write what cannot be read back
     return msgspec.json.format(encoded, indent=2) + b"\n"
 
@@ -68,13 +77,36 @@ def _parse(content: bytes, name: str) -> Model:
                 f"{name} has format version {heading.version}, and this hwsim reads up to "
                 f"{VERSION}; upgrade hwsim"
             )
-        file = msgspec.json.decode(text, type=_File)
-        _check_complete(msgspec.json.decode(text), msgspec.to_builtins(file))
-        return file.model
+        stored = msgspec.json.decode(text, type=_File).model
+        if heading.version == 1:
+            _add_fields_of_version_2(stored)
+        model: Model = msgspec.convert(stored, _kind_named(stored.get("kind")))
+        _check_complete(stored, msgspec.to_builtins(model))
+        return model
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, OverflowError) as error:
         raise InputError(
             f"{name} is damaged or is not an hwsim model ({error}); restore it or train it again"
         ) from error
+
+
+def _kind_named(name: object) -> type[Model]:
+    kinds, waiting = {}, Model.__subclasses__()
+    for kind in waiting:
+        kinds[str(kind.__struct_config__.tag)] = kind
+        waiting += kind.__subclasses__()
+    if not isinstance(name, str) or name not in kinds:
+        raise msgspec.ValidationError(f"its kind is {name!r}, not one of {', '.join(kinds)}")
+    return kinds[name]
+
+
+def _add_fields_of_version_2(stored: dict[str, Any]) -> None:
+    """Give a model of version 1, and the models inside it, the values that keep its answers."""
+    for part in stored.values():
+        if isinstance(part, dict):
+            _add_fields_of_version_2(part)
+    for kinds, added in _ADDED_IN_VERSION_2.items():
+        if stored.get("kind") in kinds:
+            stored.update(added | stored)
 
 
 def _check_complete(stored: Any, loaded: Any) -> None:

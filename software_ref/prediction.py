@@ -18,13 +18,14 @@ from software_ref.data.clip_table import clip_header
 from software_ref.data.folder_layout import list_folder
 from software_ref.data.labelled_frames import clip_frames
 from software_ref.data.sources import load_frames, needs_audio, no_recipe
-from software_ref.delimited import csv_cell
 from software_ref.errors import InputError
 from software_ref.evaluation import row_batches
 from software_ref.front_end import AudioFrontEnd, Table
-from software_ref.model_file import Model, QuantileModel
+from software_ref.model import Model
+from software_ref.model_file import QuantileModel
 from software_ref.network import Network
 from software_ref.outputs import write_stream
+from software_ref.text.delimited import csv_cell
 
 
 class Answers(NamedTuple):
@@ -72,8 +73,7 @@ class Labeller:
             )
             batches = (answer(model, spectra) for spectra in frames)
         else:
-            classes = model.answers(recording, progress=progress)
-            batches = (Answers(each, np.empty((len(each), 0))) for each in classes)
+            batches = model.label_sound(recording, progress=progress)
         for answers in batches:
             self.counts.update(_tally(model, answers.classes))
             yield answers

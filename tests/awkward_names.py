@@ -8,7 +8,7 @@ from software_ref.coding import Coding
 from software_ref.data import Spectra
 from software_ref.front_end import Table
 from software_ref.network import Branch, Decision, Network, Term, Tree
-from software_ref.neurons import Quantile
+from software_ref.network.neurons import Quantile
 
 AWKWARD_NAMES = [
     "two words",

@@ -8,7 +8,7 @@ from software_ref.conceptor.model import ConceptorModel
 from software_ref.conceptor.recogniser import Decoder, Encoder, Evidence, Layer, Recogniser
 from software_ref.front_end import MelBands
 from software_ref.network import Branch, Decision, Network, Quantile, Term, Tree
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 from software_ref.system import Gate, SystemModel
 
 # lively: values spread over their range. extreme: every constant at an end, so sums saturate.

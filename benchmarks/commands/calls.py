@@ -33,10 +33,10 @@ from software_ref.conceptor.training import train_conceptor
 from software_ref.data import load_data, load_data_for, load_utterances
 from software_ref.data.synthetic import write_recordings
 from software_ref.evaluation import evaluate
-from software_ref.images import write_image
 from software_ref.linear import parse_ranges, train_linear
+from software_ref.plots.images import write_image
+from software_ref.plots.prediction import plot_prediction
 from software_ref.prediction import Labeller, label_clip, label_folder, label_table
-from software_ref.prediction_plot import plot_prediction
 from software_ref.quantile import train_pair
 from software_ref.reproduction.conceptor import reproduce_conceptor
 from software_ref.reproduction.quantile import reproduce_quantile

@@ -17,8 +17,9 @@ from hwsim import programs
 from hwsim.digital.simulators import choose_simulator
 from software_ref.arrays import Floats
 from software_ref.audio.recording import Recording
-from software_ref.integer_front_end import PCM, Frames
+from software_ref.integer_front_end import PCM
 from software_ref.outputs import write_files
+from software_ref.step import Frames
 
 _WORD = 2**23
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gen.netlist import Builder, Interval, Op
 from gen.selection import Circuit, Request, select
-from software_ref.neurons import Neuron, Quantile, Sum
+from software_ref.network.neurons import Neuron, Quantile, Sum
 
 
 def neuron_name(neuron: Neuron) -> str:

@@ -25,7 +25,7 @@ from gen.spice.chain_bench import CHAIN_BENCH
 from gen.spice.quantities import in_units
 from software_ref.catalogue import load_quantile_model, model_name
 from software_ref.front_end import Cochlea
-from software_ref.names import shell_line
+from software_ref.text.names import shell_line
 from spice.decks import CORE
 
 app = new_app()

@@ -20,7 +20,7 @@ from gen.command_line import (
 from gen.progress import progress_bar
 from gen.verilog import emit_verilog
 from software_ref.catalogue import load_model, model_name
-from software_ref.names import shell_line
+from software_ref.text.names import shell_line
 
 app = new_app()
 

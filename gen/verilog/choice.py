@@ -13,7 +13,8 @@ from gen.verilog.staged.quantile import quantile_pcm_core
 from gen.verilog.staged.system import system_core
 from software_ref.conceptor.model import check_conceptor_bits
 from software_ref.errors import InputError
-from software_ref.model_file import Model, SequenceModel
+from software_ref.model import Model
+from software_ref.model_file import SequenceModel
 from software_ref.system import SystemModel
 
 AnyCore: TypeAlias = Core | StagedCore

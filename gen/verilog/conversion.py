@@ -7,7 +7,7 @@ from pathlib import Path
 from myhdl import toVerilog
 
 from rtl.signals import Block, Shape, Signal
-from software_ref.leftovers import scratch_folder
+from software_ref.outputs.temporary import scratch_folder
 
 
 def convert(design: Block, top: str, ports: Mapping[str, Signal], header: str = "") -> str:

@@ -7,8 +7,9 @@ from gen.netlist import Netlist, Op
 from gen.netlist.passes import logic_levels
 from gen.stream import Machine
 from gen.stream.schedule import Control
-from software_ref.model_file import Model, QuantileModel
-from software_ref.names import identifier
+from software_ref.model import Model
+from software_ref.model_file import QuantileModel
+from software_ref.text.names import identifier
 
 
 def module_name(name: str) -> str:

@@ -12,8 +12,8 @@ from hwsim import programs
 from hwsim.analog import ngspice_worker
 from hwsim.analog.run import TRACE_TIMES, Run, SimulationError
 from software_ref.errors import InputError
-from software_ref.leftovers import scratch_folder
 from software_ref.outputs import write_files
+from software_ref.outputs.temporary import scratch_folder
 from spice.circuit import GROUND, Circuit
 from spice.decks import INCLUDES, deck_files, probe, state_probes, supply_probes
 from spice.drive import Drive

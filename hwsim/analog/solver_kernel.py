@@ -25,7 +25,7 @@ from hwsim.analog.solver_tables import (
     Table,
 )
 from software_ref.arrays import Floats
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
 from spice import equations
 from spice.drive import EDGE
 

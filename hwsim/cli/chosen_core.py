@@ -6,7 +6,7 @@ from gen.progress import progress_bar
 from gen.verilog import AnyCore, StagedCore, core_for
 from gen.verilog.choice import emitted_core
 from software_ref.errors import InputError
-from software_ref.model_file import Model
+from software_ref.model import Model
 
 
 @progress_bar("Building")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from gen.progress import progress_bar as progress_bar
-from software_ref.names import visible
+from software_ref.text.names import visible
 
 if TYPE_CHECKING:
     from software_ref.data import Spectra

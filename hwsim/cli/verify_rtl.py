@@ -14,7 +14,7 @@ from software_ref.audio.recording import AUDIO_SUFFIXES, Recording
 from software_ref.data import load_utterances_for
 from software_ref.data.sources import is_audio_source
 from software_ref.errors import InputError
-from software_ref.model_file import Model
+from software_ref.model import Model
 from software_ref.outputs import check_writable
 from software_ref.system import SystemModel
 

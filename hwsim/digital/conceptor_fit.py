@@ -2,7 +2,8 @@
 
 from software_ref.conceptor.training.settings import UP5K_KILOBYTES
 from software_ref.errors import InputError
-from software_ref.model_file import Model, SequenceModel
+from software_ref.model import Model
+from software_ref.model_file import SequenceModel
 from software_ref.system import SystemModel
 
 _BLOCK_BYTES = 512

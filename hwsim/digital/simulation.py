@@ -12,8 +12,8 @@ from typing import Any
 
 from gen.verilog.folder import Files
 from hwsim import programs
-from software_ref.leftovers import scratch_folder
 from software_ref.outputs import write_files
+from software_ref.outputs.temporary import scratch_folder
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from hwsim.digital.simulators import choose_simulator
 from hwsim.digital.staged_bench import ICARUS_CLOCKS_A_SECOND, StagedBench, Stopped
 from software_ref.audio.recording import Recording
 from software_ref.errors import InputError
-from software_ref.leftovers import scratch_folder
 from software_ref.outputs import write_files
+from software_ref.outputs.temporary import scratch_folder
 
 _BATCH_CLOCKS = 20_000_000  # enough to make up for starting a simulator
 _BATCH_FRAMES = 10_000

@@ -13,7 +13,7 @@ from hwsim import programs
 from hwsim.digital.conceptor_fit import check_rom_fits
 from rtl.memories import SPRAM_MACRO
 from software_ref.errors import InputError
-from software_ref.leftovers import scratch_folder
+from software_ref.outputs.temporary import scratch_folder
 
 Usage: TypeAlias = dict[str, tuple[int, int]]  # resource → used, available
 

@@ -11,7 +11,7 @@ from hwsim.proof import words
 from hwsim.proof.circuit import FALSE, TRUE, Circuit
 from hwsim.proof.solver import Deadline
 from hwsim.proof.words import Word, trimmed, unsigned
-from software_ref.leftovers import scratch_folder
+from software_ref.outputs.temporary import scratch_folder
 
 # Nothing here optimises, since an optimiser may give an X whichever value suits it. Buffers let
 # `check` see every second driver. The commonest cells stay whole words, which is much quicker and

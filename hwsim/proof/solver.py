@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hwsim import programs
 from hwsim.proof.circuit import Circuit
 from hwsim.proof.words import Word
-from software_ref.leftovers import scratch_folder
+from software_ref.outputs.temporary import scratch_folder
 
 ABC = programs.Program("yosys-abc", "is the solver behind `prove`", "-h", "yosys")
 

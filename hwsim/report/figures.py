@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hwsim.report.content import Picture
-from software_ref.names import digest
+from software_ref.text.names import digest
 
 # Each is legible on white and on near-black.
 WARM = "#e0620d", "#d6459b", "#b89500", "#c0504d"

@@ -14,7 +14,8 @@ from hwsim.report.subject import PLACEHOLDERS, Data, Subject
 from hwsim.report.templating import markup
 from software_ref.data.spectra import Split
 from software_ref.errors import InputError
-from software_ref.model_file import Model, model_json
+from software_ref.model import Model
+from software_ref.model_file import model_json
 from software_ref.outputs import check_writable, write_file
 
 Progress = Callable[[str, float], None]  # takes what is starting, and the share done

@@ -10,8 +10,9 @@ from software_ref.data import Spectra, load_data_for, load_utterances_for
 from software_ref.data.spectra import Split
 from software_ref.data.utterances import Utterances
 from software_ref.errors import InputError
-from software_ref.model_file import Model, QuantileModel
-from software_ref.names import shell_line
+from software_ref.model import Model
+from software_ref.model_file import QuantileModel
+from software_ref.text.names import shell_line
 
 PLACEHOLDERS = "MODEL", "DATA"  # in the commands for a model or data that Python holds in memory
 

@@ -3,7 +3,7 @@
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from software_ref.names import visible
+from software_ref.text.names import visible
 
 
 def _shown(value: object) -> object:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
-from software_ref.delimited import (
+from software_ref.errors import InputError, naming
+from software_ref.text.delimited import (
     Header,
     cell_text,
     check_size,
@@ -16,7 +17,6 @@ from software_ref.delimited import (
     column_among,
     reading,
 )
-from software_ref.errors import InputError, naming
 
 # Best first: TIMIT's .txt is a sentence.
 LABEL_SUFFIXES = (".phn", ".textgrid", ".csv", ".tsv", ".txt")

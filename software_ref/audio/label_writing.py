@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from software_ref.audio.segments import Segment
-from software_ref.delimited import csv_cell, quoted
+from software_ref.text.delimited import csv_cell, quoted
 
 LabelFormat: TypeAlias = Literal["csv", "audacity", "textgrid"]
 SUFFIXES: dict[LabelFormat, str] = {"csv": ".csv", "audacity": ".txt", "textgrid": ".TextGrid"}

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
 
 
 @kernel()

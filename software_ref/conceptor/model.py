@@ -1,23 +1,22 @@
 """A conceptor model of labelled sound: its float form, its 8-bit form and its front end."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar
 
-import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from software_ref.arrays import Floats, Integers, Names
-from software_ref.coding import DECIBEL, Coding
+from software_ref.arrays import Floats, Integers
+from software_ref.coding import Coding
+from software_ref.compute.workers import on_one_thread
 from software_ref.conceptor.recogniser import Recogniser, Run, Trace
 from software_ref.conceptor.recogniser.layer import VALUE_BITS
+from software_ref.conceptor.step import ConceptorStep
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd
+from software_ref.model import Answers, Model
 from software_ref.record import Record
-from software_ref.workers import on_one_thread
-
-if TYPE_CHECKING:
-    from software_ref.audio.recording import Recording
+from software_ref.step import Step
 
 SNIPPET_FRAMES = 5
 SNIPPET_MIDDLE = SNIPPET_FRAMES // 2
@@ -31,7 +30,7 @@ class ConceptorTraining(Record, frozen=True):
     split_seed: int
 
 
-class ConceptorModel(Record, frozen=True, tag="conceptor", tag_field="kind"):
+class ConceptorModel(Model, frozen=True, tag="conceptor"):
     """Its methods take the frames of one recording, in order."""
 
     classes: tuple[str, ...]
@@ -40,6 +39,8 @@ class ConceptorModel(Record, frozen=True, tag="conceptor", tag_field="kind"):
     integer: Recogniser
     real: Recogniser | None = None
     training: ConceptorTraining | None = None
+
+    has_context: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if len(set(self.classes)) != len(self.classes) or len(self.classes) < 2:
@@ -51,49 +52,46 @@ class ConceptorModel(Record, frozen=True, tag="conceptor", tag_field="kind"):
             if form and (form.is_integer, form.classes, form.encoder.inputs.inputs) != expected:
                 raise InputError("each form must fit its name, the classes and the front end")
 
+    def steps(self) -> dict[str, Step]:
+        return {"classes": ConceptorStep(self.integer)}
+
     @property
-    def best_form(self) -> Recogniser:
-        return self.real or self.integer
+    def delay(self) -> int:
+        return self.integer.delay
+
+    @property
+    def has_float_form(self) -> bool:
+        return self.real is not None
 
     @property
     def look_ahead_ms(self) -> float:
         """How long after a five-frame snippet has ended its answer comes."""
-        frames = max(self.best_form.delay - SNIPPET_MIDDLE, 0)
+        frames = max(self.delay - SNIPPET_MIDDLE, 0)
         return 1000 * frames * self.front_end.hop / self.front_end.rate
 
     def with_bits(self, bits: int) -> "ConceptorModel":
         """The integer form alone."""
-        check_conceptor_bits(bits)
-        return replace(self, real=None)
+        return replace(super().with_bits(bits), real=None)
 
-    def encode(self, frames: ArrayLike) -> Integers:
-        return self.coding.encode(self.front_end.check(frames))
+    def label(self, codes: Iterable[Integers]) -> Iterator[Answers]:
+        return _answers(self.integer, codes)
 
-    def traces(self, batches: Iterable[Floats]) -> Iterator[Trace]:
-        """Run the best form on a recording that arrives in batches of frames."""
-        return self.best_form.label(map(self.encode, batches))
+    def label_in_float(self, spectra: Iterable[Floats]) -> Iterator[Answers]:
+        if self.real is None:
+            return super().label_in_float(spectra)
+        return _answers(self.real, map(self.encode, spectra))
 
-    def class_indices(self, frames: ArrayLike) -> Integers:
-        traces = self.traces([self.front_end.check(frames)])
-        return np.concatenate([np.empty(0, np.int64), *(trace.classes for trace in traces)])
-
-    def predict(self, frames: ArrayLike) -> Names:
-        """A class for each frame."""
-        return np.array(self.classes)[self.class_indices(frames)]
-
-    def answers(
-        self,
-        recording: "Recording",
-        decibels: float = 0.0,
-        progress: Callable[[float], None] = lambda done: None,
-    ) -> Iterator[Integers]:
-        """Batches of a class index for each whole frame of a recording, played so much louder."""
-        from software_ref.audio.features import stream_features  # loads libsndfile
-
-        gain = decibels * DECIBEL
-        batches = stream_features(recording, self.front_end, progress=progress)
-        louder = (self.front_end.louder(frames, gain) for frames in batches)
-        return on_one_thread(trace.classes for trace in self.traces(louder))
+    def facts(self) -> dict[str, Any]:
+        facts = {
+            "classes": self.classes,
+            "look_ahead_ms": self.look_ahead_ms,
+            "multiply_accumulates": self.integer.multiplies,
+            "integer_bytes": self.integer.integer_bytes,
+        }
+        if found := self.training:
+            facts |= {"train_frames": found.frames, "augmentation": found.augmentation}
+            facts["unheard_classes"] = found.unheard
+        return facts
 
     def integer_trace(self, codes: ArrayLike) -> Trace:
         """What hardware computes after a reset: it answers every frame, `delay` frames late."""
@@ -112,6 +110,10 @@ class ConceptorModel(Record, frozen=True, tag="conceptor", tag_field="kind"):
             f"a frame, {self.integer.integer_bytes / 1000:.1f} kB"
         )
         return "\n".join(lines)
+
+
+def _answers(form: Recogniser, codes: Iterable[Integers]) -> Iterator[Answers]:
+    return on_one_thread(Answers.plain(trace.classes) for trace in form.label(codes))
 
 
 def check_conceptor_bits(bits: int) -> None:

@@ -17,7 +17,7 @@ from software_ref.data.utterances import Utterance, Utterances
 from software_ref.errors import InputError
 from software_ref.evaluation import Evaluation, changed_split_notes
 from software_ref.front_end import AudioFrontEnd
-from software_ref.model_file import SequenceModel
+from software_ref.model import Model, joined_classes
 from software_ref.scores import NO_CLIP, score
 
 # The middles of four equal parts of ±12 dB. A whole recording is played at each.
@@ -30,7 +30,7 @@ class SequenceEvaluation(Evaluation):
 
 
 def evaluate_recordings(
-    model: SequenceModel,
+    model: Model,
     data: Utterances,
     split: Split = "test",
     progress: Callable[[float], None] = lambda done: None,
@@ -44,14 +44,15 @@ def evaluate_recordings(
         for each in data.of_split(split)
         if any(segment.label in names for segment in each.segments)
     ]
-    integer = model.with_bits(model.coding.bits)
-    one_form, columns = integer == model, []
+    one_form, columns = not model.has_float_form, []
     for number, each in enumerate(chosen):
         recording = playable(each, model.front_end)
         truth = _frame_truth(each, recording, model.front_end, names)
-        exact = _joined(integer.answers(recording))
-        best = exact if one_form else _joined(model.answers(recording))
-        louder = [_joined(integer.answers(recording, gain)) for gain in _GAINS_DECIBELS]
+        exact = joined_classes(model.label_sound(recording))
+        best = exact if one_form else joined_classes(model.label_sound(recording, "float"))
+        louder = [
+            joined_classes(model.label_sound(recording, decibels=gain)) for gain in _GAINS_DECIBELS
+        ]
         clip = np.full(len(truth), number if each.is_clip else NO_CLIP)
         columns.append(np.array([truth, clip, best, exact, *louder])[:, truth != UNLABELLED])
         progress(len(columns) / len(chosen))
@@ -74,16 +75,16 @@ def evaluate_recordings(
     )
 
 
-def other_recordings_notes(model: SequenceModel, data: Utterances) -> tuple[str, ...]:
+def other_recordings_notes(model: Model, data: Utterances) -> tuple[str, ...]:
     snippets, _ = training_snippets(data, model.front_end, _as_spelt_in(data, model.classes))
     return changed_split_notes(model, data.split_seed, len(snippets))
 
 
-def clip_answers(model: SequenceModel, recording: Recording) -> Integers:
+def clip_answers(model: Model, recording: Recording) -> Integers:
     """The answers that vote for a clip's class: those of its audible frames."""
     recording = recording.padded_for(model.front_end)
     heard = audible_flags(stream_features(recording, model.front_end), model.front_end)
-    return _joined(model.answers(recording))[heard]
+    return joined_classes(model.label_sound(recording))[heard]
 
 
 def _joined(batches: Iterable[Integers]) -> Integers:

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from software_ref.arrays import Floats, Names
 from software_ref.data.row_splits import split_rows
 from software_ref.data.spectra import MAX_SPECTRA_BYTES, Spectra, check_frame_count
-from software_ref.delimited import checked_name
 from software_ref.errors import InputError
 from software_ref.front_end import Table
+from software_ref.text.delimited import checked_name
 
 ARRAY_SUFFIXES = (".npy", ".npz")
 _ROLES = {

@@ -13,8 +13,8 @@ from software_ref.data import columns
 from software_ref.data.folder_layout import MAX_RECORDINGS, Listing, audio_stem, list_folder
 from software_ref.data.splits import IS_TEST, VALIDATION, sides
 from software_ref.data.utterances import Entry
-from software_ref.delimited import Header, cell_text, checked_name, column_among
 from software_ref.errors import InputError, naming
+from software_ref.text.delimited import Header, cell_text, checked_name, column_among
 
 _BESIDE_THE_AUDIO = ("meta", "metadata", "labels", "annotations")
 

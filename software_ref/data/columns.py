@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from software_ref.delimited import column_among
 from software_ref.errors import InputError
+from software_ref.text.delimited import column_among
 
 # Each lists plain names, as `column_among` makes them, best first.
 LABEL_COLUMNS = ("label", "class", "g", "phoneme")

@@ -11,8 +11,8 @@ from software_ref.audio.recording import AUDIO_SUFFIXES
 from software_ref.data.file_names import classes_in_names
 from software_ref.data.splits import IS_TEST, VALIDATION, sides
 from software_ref.data.utterances import Entry
-from software_ref.delimited import checked_name, reading
 from software_ref.errors import InputError, naming
+from software_ref.text.delimited import checked_name, reading
 
 MAX_RECORDINGS = 500_000
 _TEST_LIST = "testing_list.txt"  # of Speech Commands

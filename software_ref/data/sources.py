@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from software_ref.data.utterances import Utterances
-    from software_ref.model_file import Model, QuantileModel
+    from software_ref.model import Model
+    from software_ref.model_file import QuantileModel
 
 
 def is_audio_source(source: str | Path) -> bool:

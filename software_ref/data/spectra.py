@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from software_ref.arrays import Flags, Floats, Integers, Names
-from software_ref.delimited import checked_name
 from software_ref.errors import InputError
 from software_ref.front_end import FrontEnd, Table
+from software_ref.text.delimited import checked_name
 
 Split: TypeAlias = Literal["train", "test", "all"]
 

@@ -9,9 +9,9 @@ from software_ref.arrays import Floats, Names
 from software_ref.data import columns
 from software_ref.data.row_splits import split_rows
 from software_ref.data.spectra import Spectra
-from software_ref.delimited import cell_text, checked_name, column_among
 from software_ref.errors import InputError
 from software_ref.front_end import AUDIO_FRONT_ENDS, MAX_MAGNITUDE, FrontEnd, Table
+from software_ref.text.delimited import cell_text, checked_name, column_among
 
 
 def spectra_from_table(table: pd.DataFrame, seed: int, hertz_per_bin: float | None) -> Spectra:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from software_ref.data import columns
 from software_ref.data.spectra import check_frame_count
-from software_ref.delimited import Header, check_size, reading
 from software_ref.errors import InputError
 from software_ref.front_end import MAX_BINS
+from software_ref.text.delimited import Header, check_size, reading
 
 MAX_FILE_BYTES = 2 * 2**30
 _MAX_COLUMNS = MAX_BINS + 100

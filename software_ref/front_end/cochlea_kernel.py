@@ -3,7 +3,7 @@
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
 
 STATES = 6  # two for each resonator, and one for each lag
 _TRICKLE = 1e-60  # keeps digital silence from decaying into subnormal numbers, which are slow

@@ -53,7 +53,11 @@ def squared_magnitude(spectrum: NDArray[np.complex128]) -> Floats:
     return spectrum.real**2 + spectrum.imag**2
 
 
-class Framed(Spectrum, frozen=True):
+class _Conditioned(Spectrum, frozen=True, kw_only=True):
+    remove_dc: bool = False
+
+
+class Framed(_Conditioned, frozen=True):
     """Frame k starts at sample k · hop. Samples of ±1 are scaled to ±`full_scale`."""
 
     rate: int = DEFAULT_RATE

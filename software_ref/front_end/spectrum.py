@@ -68,6 +68,7 @@ class Table(Spectrum, frozen=True, tag="table"):
     """Log spectra made elsewhere, by a recipe that hwsim does not know."""
 
     hertz_per_bin: float | None = None
+    names: tuple[str, ...] | None = None  # of the bins, where a table names them without numbers
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -76,6 +77,13 @@ class Table(Spectrum, frozen=True, tag="table"):
 
     def hertz(self, bin_number: int) -> float | None:
         return None if self.hertz_per_bin is None else bin_number * self.hertz_per_bin
+
+    def refusal_of(self, sound: object) -> InputError:
+        """The error for audio, which cannot be turned into these spectra."""
+        return InputError(
+            f"{sound} is audio, and the model was trained on a table whose recipe hwsim does not "
+            "know; give it such a table, or train it on audio"
+        )
 
     def __str__(self) -> str:
         spacing = f", {self.hertz_per_bin:g} Hz apart" if self.hertz_per_bin else ""

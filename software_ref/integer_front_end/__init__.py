@@ -6,14 +6,12 @@ from software_ref.integer_front_end.framing import Framing, Window
 from software_ref.integer_front_end.levels import Logarithm, Quantiser
 from software_ref.integer_front_end.products import Matrix
 from software_ref.integer_front_end.spectrum import Fft, Power
-from software_ref.integer_front_end.streams import PCM, Format, Frames, to_pcm
+from software_ref.integer_front_end.streams import PCM, to_pcm
 
 __all__ = [
     "PCM",
     "Bands",
     "Fft",
-    "Format",
-    "Frames",
     "Framing",
     "IntegerFrontEnd",
     "Logarithm",

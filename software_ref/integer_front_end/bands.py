@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
-from software_ref.integer_front_end.streams import Format, Frames, constants
+from software_ref.integer_front_end.streams import constants
+from software_ref.step import Format, Frames
 
 WEIGHT_BITS = 8
 WHOLE = 2**WEIGHT_BITS - 1

@@ -25,7 +25,8 @@ from software_ref.integer_front_end.framing import Framing, Window
 from software_ref.integer_front_end.levels import LOG_FLOOR, Logarithm, Quantiser
 from software_ref.integer_front_end.products import Matrix
 from software_ref.integer_front_end.spectrum import Fft, Power
-from software_ref.integer_front_end.streams import PCM, WORD_HIGH, Format, Frames, constants
+from software_ref.integer_front_end.streams import PCM, WORD_HIGH, constants
+from software_ref.step import Format, Frames
 
 Step: TypeAlias = Framing | Window | Fft | Matrix | Power | Bands | Logarithm | Quantiser
 

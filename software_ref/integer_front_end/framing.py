@@ -11,12 +11,11 @@ from software_ref.front_end.framed import taper
 from software_ref.integer_front_end.streams import (
     WORD_HIGH,
     WORD_LOW,
-    Format,
-    Frames,
     bits_needed,
     constants,
     rounded,
 )
+from software_ref.step import Format, Frames
 
 MAX_BOOST = 7  # bits by which a quiet frame is raised
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from software_ref.arrays import Integers
 from software_ref.front_end.framed import POWER_FLOOR
-from software_ref.integer_front_end.streams import Format, Frames, constants
+from software_ref.integer_front_end.streams import constants
+from software_ref.step import Format, Frames
 
 LOG_FLOOR = math.log(POWER_FLOOR)
 _MAX_MANTISSA_BITS = 10

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from software_ref.arrays import Integers
-from software_ref.integer_front_end.streams import Format, Frames, rounded
+from software_ref.integer_front_end.streams import rounded
+from software_ref.step import Format, Frames
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from software_ref.arrays import Integers
-from software_ref.integer_front_end.streams import Format, Frames, bits_needed, constants, rounded
+from software_ref.integer_front_end.streams import bits_needed, constants, rounded
+from software_ref.step import Format, Frames
 
 TWIDDLE_BITS = 14  # of fraction, so that 1 is exact
 GUARD_BITS = 2  # of fraction, kept between a butterfly's product and its sum

@@ -1,27 +1,12 @@
-"""What passes between two stages, and how real constants become integers."""
-
-from typing import NamedTuple
+"""The stream of samples, and how real constants become integers."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from software_ref.arrays import Integers
+from software_ref.step import Format
 
 WORD_LOW, WORD_HIGH = -(2**15), 2**15 - 1
-
-
-class Format(NamedTuple):
-    """The interval of a stream's values, whatever the input, and the size of its frames."""
-
-    low: int
-    high: int
-    beats: int = 1
-    highest_exponent: int = 0  # 0 where frames carry no exponent
-
-
-class Frames(NamedTuple):
-    values: Integers  # frames × beats
-    exponents: Integers | None = None  # one a frame: its amplitudes stand for value · 2^exponent
 
 
 PCM = Format(WORD_LOW, WORD_HIGH)

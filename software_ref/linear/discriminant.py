@@ -12,7 +12,7 @@ from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
 from software_ref.front_end import FrontEnd
 from software_ref.linear.methods import Method, Ranges, best_weights, inputs
-from software_ref.neurons import Quantile
+from software_ref.network.neurons import Quantile
 
 _NEGLIGIBLE = 1e-9  # of the largest weight
 

@@ -6,8 +6,8 @@ from software_ref.data.spectra import Spectra
 from software_ref.front_end import FrontEnd
 from software_ref.linear.methods import Method, Ranges
 from software_ref.linear.training import DEFAULT_MAX_WEIGHT, train_linear
-from software_ref.search_options import DEFAULT_MAX_LEN
-from software_ref.two_class_estimator import TwoClassEstimator
+from software_ref.network.search_options import DEFAULT_MAX_LEN
+from software_ref.quantile.two_class_estimator import TwoClassEstimator
 
 
 class LinearClassifier(TwoClassEstimator):

@@ -7,7 +7,7 @@ import numpy as np
 
 from software_ref.arrays import Floats
 from software_ref.errors import InputError
-from software_ref.neurons import MAX_RANGE, Quantile
+from software_ref.network.neurons import MAX_RANGE, Quantile
 
 Method: TypeAlias = Literal["monotone-owa", "owa", "ordered-lda", "balanced-lda", "lda"]
 METHODS: tuple[Method, ...] = get_args(Method)

@@ -14,8 +14,8 @@ from software_ref.linear.methods import Method, Ranges, is_balanced
 from software_ref.network import Branch, Decision, Network, Term, Tree
 from software_ref.network.decision import MAX_WEIGHT
 from software_ref.network.model import NetworkTraining
+from software_ref.network.search_options import DEFAULT_MAX_LEN
 from software_ref.quantile.training import train_pair
-from software_ref.search_options import DEFAULT_MAX_LEN
 
 DEFAULT_MAX_WEIGHT = 31
 

@@ -2,8 +2,8 @@
 
 from software_ref.network.decision import Decision, Term
 from software_ref.network.joins import ArgMax, Branch, Join, Tree, Votes
-from software_ref.network.model import Network
-from software_ref.neurons import Quantile, Sum
+from software_ref.network.model import Network, network_of, require_network
+from software_ref.network.neurons import Quantile, Sum
 
 __all__ = [
     "ArgMax",
@@ -16,4 +16,6 @@ __all__ = [
     "Term",
     "Tree",
     "Votes",
+    "network_of",
+    "require_network",
 ]

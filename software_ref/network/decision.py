@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from software_ref.errors import InputError
-from software_ref.neurons import Neuron, Number
+from software_ref.network.neurons import Neuron, Number
 from software_ref.record import Record
 
 MAX_WEIGHT = 255

@@ -1,19 +1,23 @@
 """A network: decisions on coded spectra, joined into one class."""
 
 import math
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from software_ref.arrays import Integers, Names
+from software_ref.arrays import Integers
 from software_ref.coding import LOG_PERIODOGRAM_CODING, Coding
 from software_ref.errors import InputError
 from software_ref.front_end import FrontEnd, LogPeriodogram
+from software_ref.model import Answers, Model
 from software_ref.network.decision import Decision
 from software_ref.network.joins import Join
-from software_ref.neurons import Neuron
+from software_ref.network.neurons import Neuron
 from software_ref.record import Record
+from software_ref.step import Format, Frames, Step
 
 MAX_CLASSES = 256
 MAX_DECISIONS = 1024
@@ -30,8 +34,8 @@ class NetworkTraining(Record, frozen=True):
     split_seed: int = 0
 
 
-class Network(Record, frozen=True, tag_field="kind", tag="network"):
-    """A network is defined on codes, so `predict` answers exactly as its hardware does."""
+class Network(Model, frozen=True, tag="network"):
+    """Decisions on a frame's codes, joined into a class. It is its own one step."""
 
     decisions: tuple[Decision, ...]
     join: Join
@@ -62,8 +66,19 @@ class Network(Record, frozen=True, tag_field="kind", tag="network"):
         """Whether adding one number to every code leaves every score as it was."""
         return not any(decision.gain for decision in self.decisions)
 
-    def encode(self, spectra: ArrayLike) -> Integers:
-        return self.coding.encode(self.front_end.check(spectra))
+    @property
+    def bins_read(self) -> Collection[int]:
+        return {number for neuron in self.neurons for number in neuron.bins}
+
+    def steps(self) -> dict[str, Step]:
+        return {"classes": self}
+
+    @property
+    def output(self) -> Format:
+        return Format(0, len(self.classes) - 1)
+
+    def __call__(self, codes: Frames) -> Frames:
+        return Frames(self.integer_class(codes.values)[:, None])
 
     def integer_scores(self, codes: ArrayLike) -> Integers:
         """(frames × decisions)."""
@@ -77,8 +92,19 @@ class Network(Record, frozen=True, tag_field="kind", tag="network"):
     def integer_class(self, codes: ArrayLike) -> Integers:
         return self.join.choose(self.integer_margins(codes), self.classes)
 
-    def predict(self, spectra: ArrayLike) -> Names:
-        return np.array(self.classes)[self.integer_class(self.encode(spectra))]
+    def label(self, codes: Iterable[Integers]) -> Iterator[Answers]:
+        for margins in map(self.integer_margins, codes):
+            classes = self.join.choose(margins, self.classes)
+            yield Answers(classes, np.multiply(margins, self.coding.step, dtype=float))
+
+    def facts(self) -> dict[str, Any]:
+        facts: dict[str, Any] = {"classes": self.classes, "formula": self.formula}
+        if not (found := self.training):
+            return facts
+        facts |= {"train_frames": found.frames, "train_errors": found.errors}
+        if found.cells is None:
+            return facts
+        return facts | {"cells": found.cells, "validation_accuracy": found.validation_accuracy}
 
     def as_network(self) -> "Network":
         return self
@@ -121,3 +147,19 @@ class Network(Record, frozen=True, tag_field="kind", tag="network"):
                 *(f"  {neuron}: {neuron.describe(self.front_end)}" for neuron in neurons),
             ]
         )
+
+
+def network_of(model: Model) -> Network | None:
+    """The network that is all of a model's integer form, as of a pair; None for other kinds."""
+    step, *others = model.steps().values()
+    return step if isinstance(step, Network) and not others else None
+
+
+def require_network(model: Model, job: str) -> Network:
+    """`network_of(model)`, or an error that says `job`, such as "a proof", needs one."""
+    if network := network_of(model):
+        return network
+    raise InputError(
+        f"{job} takes only a quantile pair or a network, and this is a {model.kind} model; "
+        "train a pair or a network for it"
+    )

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from software_ref.neurons import Quantile
+from software_ref.network.neurons import Quantile
 from software_ref.quantile.pair import QuantilePair
 from software_ref.quantile.training import train_pair
 

@@ -4,10 +4,10 @@ from software_ref.arrays import Floats
 from software_ref.coding import DEFAULT_BITS
 from software_ref.data.spectra import Spectra
 from software_ref.front_end import FrontEnd
+from software_ref.network.search_options import DEFAULT_MAX_LEN
 from software_ref.quantile.pair import Criterion
 from software_ref.quantile.training import train_pair
-from software_ref.search_options import DEFAULT_MAX_LEN
-from software_ref.two_class_estimator import TwoClassEstimator
+from software_ref.quantile.two_class_estimator import TwoClassEstimator
 
 
 class QuantileClassifier(TwoClassEstimator):

@@ -1,19 +1,22 @@
 """The paper's classifier: f = q1(r1) − q2(r2), compared with a threshold."""
 
 import math
-from typing import Literal, TypeAlias
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from software_ref.arrays import Floats, Integers, Names
+from software_ref.arrays import Floats, Integers
 from software_ref.coding import LOG_PERIODOGRAM_CODING, Coding
 from software_ref.errors import InputError
 from software_ref.front_end import FrontEnd, LogPeriodogram
+from software_ref.model import Answers, Model
 from software_ref.network import Branch, Decision, Network, Term, Tree
-from software_ref.neurons import Quantile
+from software_ref.network.neurons import Quantile
 from software_ref.record import Record
+from software_ref.step import Step
 
 Criterion: TypeAlias = Literal["z", "b"]
 
@@ -29,7 +32,7 @@ class PairTraining(Record, frozen=True):
     split_seed: int = 0
 
 
-class QuantilePair(Record, frozen=True, tag_field="kind", tag="quantile-pair"):
+class QuantilePair(Model, frozen=True, tag="quantile-pair"):
     """Answers `classes[1]` when plus − minus > threshold, and `classes[0]` otherwise."""
 
     plus: Quantile
@@ -63,17 +66,38 @@ class QuantilePair(Record, frozen=True, tag_field="kind", tag="quantile-pair"):
         """f − θ: positive for the second class."""
         return self.discriminant(spectra) - self.threshold
 
-    def predict(self, spectra: ArrayLike) -> Names:
-        return np.where(self.decision_function(spectra) > 0, self.classes[1], self.classes[0])
+    @property
+    def has_float_form(self) -> bool:
+        return True
 
-    def encode(self, spectra: ArrayLike) -> Integers:
-        return self.coding.encode(self.front_end.check(spectra))
+    def label_in_float(self, spectra: Iterable[Floats]) -> Iterator[Answers]:
+        for margin in map(self.decision_function, spectra):
+            yield Answers((margin > 0).astype(np.int64), margin[:, None])
+
+    def label(self, codes: Iterable[Integers]) -> Iterator[Answers]:
+        return self.as_network().label(codes)
+
+    def steps(self) -> dict[str, Step]:
+        return self.as_network().steps()
+
+    @property
+    def bins_read(self) -> Collection[int]:
+        return {*self.plus.bins, *self.minus.bins}
+
+    def facts(self) -> dict[str, Any]:
+        facts: dict[str, Any] = {"classes": self.classes, "formula": self.formula}
+        if found := self.training:
+            facts |= {"train_frames": found.frames, "train_errors": found.errors}
+            facts["fisher"] = found.fisher
+        return facts
 
     @property
     def integer_threshold(self) -> int:
         """An integer score exceeds this exactly when score · step exceeds the threshold."""
         largest = self.coding.largest
-        return math.floor(min(max(self.threshold / self.coding.step, -largest - 1), largest))
+        # In binary 0.3 / 0.1 is just under 3, which would give a tie to the second class.
+        codes = round(self.threshold / self.coding.step, 9)
+        return math.floor(min(max(codes, -largest - 1), largest))
 
     def integer_score(self, codes: ArrayLike) -> Integers:
         frames = self.coding.check(codes, self.front_end.bins)
@@ -87,7 +111,9 @@ class QuantilePair(Record, frozen=True, tag_field="kind", tag="quantile-pair"):
         """The integer form, as the network of one decision that hardware is made from."""
         decision = Decision((Term(1, self.plus), Term(-1, self.minus)), self.integer_threshold)
         join = Tree((Branch(*self.classes),))
-        return Network((decision,), join, self.classes, self.front_end, self.coding)
+        return Network(
+            (decision,), join, self.classes, self.front_end, self.coding, terms=self.terms
+        )
 
     def with_bits(self, bits: int) -> "QuantilePair":
         return msgspec.structs.replace(self, coding=self.coding.with_bits(bits))

@@ -8,8 +8,8 @@ import numpy as np
 from software_ref.coding import DEFAULT_BITS, Coding, check_bits
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
+from software_ref.network.search_options import DEFAULT_MAX_LEN, check_search_options
 from software_ref.quantile.pair import Criterion, PairTraining, QuantilePair
-from software_ref.search_options import DEFAULT_MAX_LEN, check_search_options
 
 
 def train_pair(

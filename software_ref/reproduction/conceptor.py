@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from software_ref.errors import InputError
-from software_ref.images import image_bytes
 from software_ref.outputs import check_writable, write_files
+from software_ref.plots.images import image_bytes
 from software_ref.reproduction import conceptor_published as published
 from software_ref.reproduction.conceptor_corpus import Corpus, load_corpus
 from software_ref.reproduction.conceptor_figures import all_figures

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from software_ref.data import TimitFilter, load_data, load_utterances
-from software_ref.images import image_bytes
 from software_ref.outputs import check_writable, write_files
+from software_ref.plots.images import image_bytes
 from software_ref.reproduction import quantile_figures
 from software_ref.reproduction.markdown import markdown_table
 from software_ref.reproduction.quantile_results import (

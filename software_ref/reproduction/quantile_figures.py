@@ -7,8 +7,8 @@ from matplotlib.ticker import MaxNLocator
 from software_ref.audio.label_reading import read_labels
 from software_ref.audio.segments import Segment
 from software_ref.data.audio_folder import Utterance
+from software_ref.plots.prediction import plot_prediction
 from software_ref.prediction import Labeller
-from software_ref.prediction_plot import plot_prediction
 from software_ref.reproduction.quantile_results import EXAMPLE_1, Scored
 
 _WORD_HOP = 32

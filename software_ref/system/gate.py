@@ -7,6 +7,7 @@ from software_ref.errors import InputError
 from software_ref.network import Network
 from software_ref.quantile.pair import QuantilePair
 from software_ref.record import Record
+from software_ref.step import Format, Frames
 
 MAX_HANGOVER = 1000
 
@@ -23,6 +24,14 @@ class Gate(Record, frozen=True):
             raise InputError("a gate's discriminant has two classes: silence, and then sound")
         if not 0 <= self.hangover <= MAX_HANGOVER:
             raise InputError(f"a hangover is 0 to {MAX_HANGOVER} frames, got {self.hangover}")
+
+    @property
+    def output(self) -> Format:
+        return Format(0, self.discriminant.coding.largest, self.discriminant.front_end.bins + 1)
+
+    def __call__(self, codes: Frames) -> Frames:
+        """As a step: each frame's codes, and then 1 if the gate is open for it."""
+        return Frames(np.column_stack([codes.values, self.awake(codes.values)]))
 
     def heard(self, codes: Integers) -> Flags:
         heard: Flags = self.discriminant.integer_class(codes) == 1

@@ -1,32 +1,37 @@
 """A model that is defined from 16-bit samples on, and so answers exactly as its hardware does."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from software_ref.arrays import Integers, Names
 from software_ref.coding import Coding
-from software_ref.conceptor.model import ConceptorModel, ConceptorTraining, check_conceptor_bits
+from software_ref.compute.workers import on_one_thread
+from software_ref.conceptor.model import ConceptorModel, ConceptorTraining
 from software_ref.conceptor.recogniser import Run
 from software_ref.conceptor.recogniser.pipeline import flushed
+from software_ref.conceptor.step import ConceptorStep
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd
 from software_ref.integer_front_end import IntegerFrontEnd, to_pcm
-from software_ref.record import Record
+from software_ref.model import Answers, Form, Model, joined_classes
+from software_ref.step import Step
 from software_ref.system.gate import Gate, quiet_frames
-from software_ref.workers import on_one_thread
 
 if TYPE_CHECKING:
     from software_ref.audio.recording import Recording
 
 
-class SystemModel(Record, frozen=True, tag="system", tag_field="kind"):
+class SystemModel(Model, frozen=True, tag="system"):
     """The conceptors hear only the frames that the gate lets through, as if nothing lay between."""
 
     conceptors: ConceptorModel
     gate: Gate
+
+    takes: ClassVar[Literal["codes", "pcm"]] = "pcm"
+    has_context: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         discriminant = self.gate.discriminant
@@ -61,34 +66,39 @@ class SystemModel(Record, frozen=True, tag="system", tag_field="kind"):
     def resting_index(self) -> int:
         return self.classes.index(self.gate.resting_class)
 
-    def with_bits(self, bits: int) -> "SystemModel":
-        check_conceptor_bits(bits)
-        return self
+    @property
+    def delay(self) -> int:
+        return self.conceptors.delay
 
-    def integer_class(self, codes: ArrayLike) -> Integers:
-        """What hardware answers after a reset: a class for every frame, `delay` frames late."""
-        return _Listener(self).feed(self.coding.check(codes, self.front_end.bins))
+    def steps(self) -> dict[str, Step]:
+        conceptors = ConceptorStep(self.conceptors.integer, self.resting_index)
+        return {"gated": self.gate, "classes": conceptors}
 
-    def label(self, batches: Iterable[Integers]) -> Iterator[Integers]:
-        """A class index for each frame of one recording's codes, with the delay taken out."""
-        listener, delay = _Listener(self), self.conceptors.integer.delay
-        return (listener.feed(codes)[early:] for codes, early in flushed(batches, delay))
+    def facts(self) -> dict[str, Any]:
+        return self.conceptors.facts()
 
-    def predict(self, samples: ArrayLike) -> Names:
-        """A class for each whole frame of one recording's 16-bit samples."""
-        codes = IntegerFrontEnd(self.front_end, self.coding).codes(samples)
-        indices: Integers = np.concatenate([np.empty(0, np.int64), *self.label([codes])])
-        return np.array(self.classes)[indices]
+    def label(self, codes: Iterable[Integers]) -> Iterator[Answers]:
+        listener = _Listener(self)
+        classes = (listener.feed(batch)[early:] for batch, early in flushed(codes, self.delay))
+        return on_one_thread(map(Answers.plain, classes))
 
-    def answers(
+    def label_sound(
         self,
         recording: "Recording",
+        form: Form = "integer",
         decibels: float = 0.0,
         progress: Callable[[float], None] = lambda done: None,
-    ) -> Iterator[Integers]:
-        """Batches of a class index for each whole frame of a recording, played so much louder."""
-        codes = recording_codes(self.conceptors, recording, decibels, progress)
-        return on_one_thread(self.label(codes))
+    ) -> Iterator[Answers]:
+        if form == "float":
+            return self.label_in_float([])
+        return self.label(recording_codes(self.conceptors, recording, decibels, progress))
+
+    def predict(self, samples: ArrayLike, form: Form = "integer") -> Names:
+        """A class name for each whole frame of one recording's 16-bit samples, or its spectra."""
+        if np.ndim(samples) == 2 or form == "float":
+            return super().predict(samples, form)
+        codes = IntegerFrontEnd(self.front_end, self.coding).codes(samples)
+        return np.array(self.classes)[joined_classes(self.label([codes]))]
 
     @property
     def headline(self) -> str:

@@ -21,7 +21,7 @@ from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd, MelBands
 from software_ref.integer_front_end import IntegerFrontEnd
 from software_ref.network import Branch, Decision, Network, Term, Tree
-from software_ref.neurons import MAX_RANGE, Quantile
+from software_ref.network.neurons import MAX_RANGE, Quantile
 from software_ref.quantile.training import train_pair
 from software_ref.scores import SILENCE
 from software_ref.system.gate import Gate, quiet_frames

@@ -14,9 +14,9 @@ from software_ref.catalogue import load_model
 from software_ref.data import Spectra, load_data
 from software_ref.data.synthetic import write_recordings
 from software_ref.data.teaching import teaching_frames
-from software_ref.delimited import cell_text
 from software_ref.errors import InputError
 from software_ref.network.search import front
+from software_ref.text.delimited import cell_text
 
 NAMES = {"dove": "=dove, é", "thrush": "007", "jay": "NA", "finch": "h# x"}
 

@@ -8,7 +8,8 @@ from software_ref.coding import Coding
 from software_ref.data.corpus import TIMIT_SAMPLE
 from software_ref.errors import InputError
 from software_ref.front_end import ConstantQ, EqualLoudness, LogPeriodogram, MelBands, Mfcc, Table
-from software_ref.integer_front_end import PCM, Fft, Format, Frames, IntegerFrontEnd, to_pcm
+from software_ref.integer_front_end import PCM, Fft, IntegerFrontEnd, to_pcm
+from software_ref.step import Format, Frames
 
 FRONT_ENDS = [
     LogPeriodogram(),

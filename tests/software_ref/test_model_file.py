@@ -33,7 +33,7 @@ def test_a_version_1_pair_opens_whole(example1):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2, "new": 1', "format version 2.*upgrade hwsim"),
+        ('"version": 2', '"version": 3, "new": 1', "format version 3.*upgrade hwsim"),
         ('"hwsim-model"', '"other"', "not an hwsim model"),
         ('"rank": 13', '"rank": 14', "damaged.*rank must be 1 to 13"),
         ('"last": 74', '"last": "74"', "damaged.*Expected `int`"),
@@ -41,7 +41,7 @@ def test_a_version_1_pair_opens_whole(example1):
         ('"threshold"', '"thresold"', "damaged.*unknown field `thresold`"),
         ("4.03279", "NaN", "damaged"),
         ("4.03279", "1e999", "damaged"),
-        ('"training": null\n  }\n}', "", "damaged.*truncated"),
+        ('"heard": null\n  }\n}', "", "damaged.*truncated"),
     ],
 )
 def test_damaged_and_newer_files_are_refused(tmp_path, example1, old, new, message):

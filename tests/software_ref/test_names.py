@@ -6,7 +6,7 @@ import subprocess
 from hypothesis import given
 from hypothesis import strategies as st
 
-from software_ref.names import (
+from software_ref.text.names import (
     identifier,
     shell_line,
     short_labels,

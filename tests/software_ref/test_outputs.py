@@ -14,8 +14,8 @@ import pytest
 
 from software_ref import outputs
 from software_ref.errors import InputError
-from software_ref.leftovers import scratch_folder
 from software_ref.outputs import check_writable, write_files
+from software_ref.outputs.temporary import scratch_folder
 
 
 def test_a_full_disk_leaves_the_earlier_files(tmp_path, monkeypatch):
@@ -133,7 +133,7 @@ def test_no_room_names_the_way_out_and_leaves_no_folder(tmp_path, monkeypatch, w
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     script = f"""
         import resource
-        from software_ref.leftovers import scratch_folder
+        from software_ref.outputs.temporary import scratch_folder
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
         files = dict(a="fits", b="too long" * 1000)
         {write}

@@ -16,6 +16,7 @@ from software_ref.data import load_utterances
 from software_ref.errors import InputError
 from software_ref.front_end import Cochlea
 from software_ref.integer_front_end import IntegerFrontEnd, to_pcm
+from software_ref.model import joined_classes
 from software_ref.model_file import model_json, save_model
 from software_ref.system.model import recording_codes
 from software_ref.system.training import train_system
@@ -48,7 +49,7 @@ def test_the_conceptors_hear_only_what_it_lets_through():
 def test_labels_lose_the_delay_however_the_frames_arrive(batches):
     codes, delay = frames(*[0, 0, 0, 0, 1, 1, 0] * 6), SMALL.conceptors.integer.delay
     late = SMALL.integer_class(np.vstack([codes, *[codes[-1:]] * delay]))
-    labels = np.concatenate(list(SMALL.label(np.array_split(codes, batches))))
+    labels = joined_classes(SMALL.label(np.array_split(codes, batches)))
     assert np.array_equal(labels, late[delay:])
 
 
@@ -101,7 +102,7 @@ def tones(tmp_path_factory):
 def test_it_learns_a_users_sounds_and_sleeps_through_their_silence(tones):
     model = train_system(tones, silence="Quiet")
     (take,) = (each for each in tones.items if each.is_test)
-    answers = np.concatenate(list(model.answers(take.recording)))
+    answers = joined_classes(model.label_sound(take.recording))
     assert np.array_equal(
         np.array(model.classes)[answers], model.predict(to_pcm(take.recording.read(16_000)))
     )
@@ -129,7 +130,7 @@ def test_the_shipped_system_agrees_with_its_recipe(timit_sample):
     models = load_model("timit-system"), train_system(timit_sample)
     some = [each.recording for each in timit_sample.items if not each.is_test][::12]
     said = [
-        np.concatenate([batch for each in some for batch in model.answers(each)])
+        np.concatenate([joined_classes(model.label_sound(each)) for each in some])
         for model in models
     ]
     assert np.mean(said[0] == said[1]) > 0.95

@@ -10,7 +10,7 @@ from gen.verilog.staged.stage import Stage
 from rtl.conceptor import core
 from software_ref.conceptor.model import ConceptorModel
 from software_ref.conceptor.recogniser import Recogniser, Run
-from software_ref.integer_front_end import Format, Frames
+from software_ref.step import Format, Frames
 
 
 def conceptor_stage(recogniser: Recogniser, resting_class: int | None = None) -> Stage:

@@ -17,7 +17,7 @@ from software_ref.conceptor.recogniser.decoder import MAX_INTEGER_COST
 from software_ref.conceptor.recogniser.evidence import LINEAR_BITS, SQUARE_SHIFT
 from software_ref.conceptor.recogniser.layer import OFFSET_BITS, shifted
 from software_ref.errors import InputError
-from software_ref.integer_front_end import Format
+from software_ref.step import Format
 
 VALUE = Format(-128, 127)
 

@@ -14,8 +14,10 @@ from gen.verilog.staged.runs import Run, code_corners, pcm_corners
 from gen.verilog.staged.stage import Stage
 from gen.verilog.staged.top import Chain
 from gen.verilog.staged.vectors import Tap, bench_files, vector_files
-from software_ref.integer_front_end import PCM, Format, Frames, IntegerFrontEnd
-from software_ref.model_file import Model, model_json
+from software_ref.integer_front_end import PCM, IntegerFrontEnd
+from software_ref.model import Model
+from software_ref.model_file import model_json
+from software_ref.step import Format, Frames
 
 
 @dataclass(frozen=True)

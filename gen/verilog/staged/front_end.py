@@ -9,7 +9,7 @@ from rtl.front_end import bands, fft, framing, logarithm, matrix, power, quantis
 from rtl.signals import Block
 from software_ref import integer_front_end as reference
 from software_ref.errors import InputError
-from software_ref.integer_front_end import Frames
+from software_ref.step import Frames
 
 MAX_HOP = 2**17  # a bench must play several frames
 

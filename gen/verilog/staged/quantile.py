@@ -7,8 +7,8 @@ from gen.verilog.core import StreamCore, build_core
 from gen.verilog.staged.core import StagedCore, staged_core
 from gen.verilog.staged.stage import Stage
 from rtl.axis import Axis
-from software_ref.integer_front_end import Format, Frames
 from software_ref.model_file import QuantileModel
+from software_ref.step import Format, Frames
 
 
 @dataclass(frozen=True, kw_only=True)

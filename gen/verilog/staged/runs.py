@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from software_ref.integer_front_end import PCM, Format, Frames, Framing, to_pcm
+from software_ref.integer_front_end import PCM, Framing, to_pcm
+from software_ref.step import Format, Frames
 
 _STALLED_FRAMES = 6  # more than a chain holds, so that back-pressure reaches its input
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from gen.verilog.conversion import convert
 from rtl.axis import Axis, flag
 from rtl.signals import Block, Shape, Signal
-from software_ref.integer_front_end import Format, Frames
+from software_ref.step import Format, Frames
 
 WEIGHT_BYTES = Format(0, 255)
 

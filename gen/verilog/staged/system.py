@@ -13,7 +13,7 @@ from gen.verilog.staged.stage import Stage, stream_ports
 from gen.verilog.staged.top import wire_ports
 from rtl.axis import Axis, flag
 from rtl.conceptor import gate
-from software_ref.integer_front_end import Format, Frames
+from software_ref.step import Format, Frames
 from software_ref.system import Gate, SystemModel
 
 _JOINS = """\

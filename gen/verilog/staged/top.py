@@ -8,7 +8,7 @@ from gen.verilog.staged.stage import WEIGHT_BYTES, Stage, stream_signals
 from gen.verilog.staged.vectors import Tap
 from rtl.axis import Axis, flag
 from rtl.signals import Shape, Signal
-from software_ref.integer_front_end import Format
+from software_ref.step import Format
 
 _CONTROL = "  clk, rst  rising edge; rst is synchronous, active high, and starts a new recording\n"
 _PCM = "  s_axis    one signed 16-bit sample a beat\n"

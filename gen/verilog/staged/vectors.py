@@ -9,7 +9,7 @@ import numpy as np
 from gen.verilog.folder import Files, template
 from gen.verilog.staged.runs import Run
 from rtl.signals import Shape
-from software_ref.integer_front_end import Format, Frames
+from software_ref.step import Format, Frames
 
 if TYPE_CHECKING:
     from gen.verilog.staged.top import Chain

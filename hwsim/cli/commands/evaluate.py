@@ -42,8 +42,8 @@ def evaluate(
     from software_ref.catalogue import load_model
     from software_ref.data import TimitFilter, load_data_for, load_utterances_for
     from software_ref.data.sources import is_audio_source
-    from software_ref.images import image_format, write_image
     from software_ref.model_file import QuantileModel
+    from software_ref.plots.images import image_format, write_image
 
     model, only = load_model(source), TimitFilter(dialect, sex, sentences)
     model = model if bits is None else model.with_bits(bits)

@@ -55,8 +55,8 @@ def listen(
     from software_ref.audio.label_reading import read_labels
     from software_ref.catalogue import load_quantile_model, model_name
     from software_ref.chain.excerpt import Excerpt, labels_beside
-    from software_ref.images import image_bytes, image_format
     from software_ref.outputs import write_file
+    from software_ref.plots.images import image_bytes, image_format
 
     model = load_quantile_model(source)
     options = threshold, switching_time, device, ratio, swing, fan_in, amplifiers

@@ -13,7 +13,7 @@ from hwsim.cli.terminal import progress_bar, table
 from software_ref.errors import InputError
 
 if TYPE_CHECKING:
-    from software_ref.model_file import Model
+    from software_ref.model import Model
 
 _LONGEST_CLIP = 60  # seconds; a longer recording gets timed labels alone
 _ROWS_SHOWN = 20
@@ -51,9 +51,9 @@ def predict(
     from software_ref.audio.recording import AUDIO_SUFFIXES
     from software_ref.catalogue import load_model
     from software_ref.data.array_files import ARRAY_SUFFIXES
-    from software_ref.delimited import TABLE_SUFFIXES
     from software_ref.outputs import write_file
     from software_ref.prediction import Labeller, label_clip, label_table
+    from software_ref.text.delimited import TABLE_SUFFIXES
 
     model = load_model(source)
     form = form or (format_of(output) if output else "csv")
@@ -82,8 +82,8 @@ def predict(
     else:
         labeller, image = Labeller(model, file, hop), None
         if plot is not None:
-            from software_ref.images import image_bytes, image_format
-            from software_ref.prediction_plot import plot_prediction
+            from software_ref.plots.images import image_bytes, image_format
+            from software_ref.plots.prediction import plot_prediction
 
             check_output(plot, file, source, output)
             kind = image_format(plot)

@@ -110,7 +110,7 @@ def train(
     from software_ref.data.sources import check_no_spacing, is_audio_source, needs_audio
     from software_ref.data.spectra import resolve_classes
     from software_ref.front_end import named_front_end
-    from software_ref.search_options import check_search_options
+    from software_ref.network.search_options import check_search_options
 
     if model in (None, "z", "b", "network", "conceptor") and (ranges, max_weight) != (None, None):
         raise InputError("--ranges and --max-weight are for the OWA and LDA models; add --model")

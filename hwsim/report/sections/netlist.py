@@ -17,8 +17,8 @@ from hwsim.report.content import (
 from hwsim.report.diagram import Box, Wire, draw
 from hwsim.report.subject import Subject
 from software_ref.model_file import QuantileModel
-from software_ref.names import shell_line, short_labels
 from software_ref.network import ArgMax, Network, Term, Tree
+from software_ref.text.names import shell_line, short_labels
 
 MOST_SHOWN_AT_ONCE = 130  # nodes
 MOST_DRAWN = 1500

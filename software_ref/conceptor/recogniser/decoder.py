@@ -4,7 +4,7 @@ import numpy as np
 
 from software_ref.errors import InputError
 from software_ref.record import Record
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 
 MAX_LAG = 255
 MAX_INTEGER_COST = 127

@@ -6,7 +6,7 @@ from software_ref.arrays import Integers
 from software_ref.conceptor.recogniser.layer import VALUE_BITS, Layer, Values, shifted
 from software_ref.errors import InputError
 from software_ref.record import Record
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 
 MAX_TAP = 255
 BIAS_SHIFT = 7  # an integer bias of 128 would pass a state unchanged

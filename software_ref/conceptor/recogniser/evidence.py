@@ -5,7 +5,7 @@ import numpy as np
 from software_ref.conceptor.recogniser.layer import Layer, Values
 from software_ref.errors import InputError
 from software_ref.record import Record
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 
 LINEAR_BITS = 15
 SQUARE_SHIFT = 5

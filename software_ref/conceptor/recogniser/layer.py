@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from software_ref.errors import InputError
 from software_ref.record import Record
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 
 Values: TypeAlias = NDArray[Any]  # float32 in the float form, and int64 in the integer form
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
 from software_ref.conceptor.recogniser.decoder import Decoder
 from software_ref.conceptor.recogniser.layer import Values
 

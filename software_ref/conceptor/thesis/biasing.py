@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from software_ref.arrays import Floats
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
 from software_ref.conceptor.algebra import best_aperture
 from software_ref.conceptor.thesis.evidence import APERTURES, energies
 from software_ref.conceptor.thesis.membership_network import MembershipNetwork

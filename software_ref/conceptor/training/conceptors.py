@@ -8,7 +8,7 @@ from software_ref.conceptor.recogniser import Encoder, Evidence, Layer
 from software_ref.conceptor.training.encoders import signed_alike
 from software_ref.conceptor.training.moments import Moments
 from software_ref.conceptor.training.settings import Layout
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 
 _INPUT_RIDGE, _STATE_RIDGE = 0.003, 0.4
 _RARE_STATE_POWER = 0.7  # under 1, so that the projection does not serve common states alone

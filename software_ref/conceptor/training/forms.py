@@ -17,7 +17,7 @@ from software_ref.conceptor.training.rounding import rounded
 from software_ref.conceptor.training.settings import UP5K_KILOBYTES, Layout
 from software_ref.conceptor.training.transitions import count_transitions, fit_decoder
 from software_ref.errors import InputError
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 
 _FLOAT_DIMENSIONS = 24, 56  # the fewest and the most; between them, one for two states
 _INTEGER_DIMENSIONS = 8, 48

@@ -7,7 +7,7 @@ from software_ref.arrays import Floats
 from software_ref.conceptor.recogniser import Encoder, Evidence, Recogniser
 from software_ref.conceptor.recogniser.encoder import BIAS_SHIFT, TANH_ENTRIES
 from software_ref.conceptor.recogniser.evidence import SQUARE_SHIFT
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 
 # The integer that stands for 1.0:
 CHANNEL_SCALE = 24  # so ±5.3 deviations fit

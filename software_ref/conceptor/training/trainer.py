@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from software_ref.coding import Coding
+from software_ref.compute.workers import one_blas_thread
 from software_ref.conceptor.model import ConceptorModel, ConceptorTraining, check_conceptor_bits
 from software_ref.conceptor.tracks import UNLABELLED, training_snippets
 from software_ref.conceptor.training.examples import Augmentation, Examples, Piece, read_pieces
@@ -15,7 +16,6 @@ from software_ref.data.spectra import check_frame_count, resolve_classes
 from software_ref.data.utterances import Utterance, Utterances
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd, MelBands
-from software_ref.workers import one_blas_thread
 
 MAX_CLASSES = 1000
 _DEFAULTS = Settings()

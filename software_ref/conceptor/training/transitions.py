@@ -6,7 +6,7 @@ from software_ref.arrays import Floats
 from software_ref.conceptor.recogniser import Decoder
 from software_ref.conceptor.training.examples import Examples
 from software_ref.conceptor.training.settings import Layout
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 
 _JUMP = 8.5  # −log of the probability of a transition that is not listed
 

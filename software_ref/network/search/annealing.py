@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from software_ref.arrays import Floats, Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
 
 Generator: TypeAlias = NDArray[np.uint64]
 

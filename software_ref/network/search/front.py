@@ -8,20 +8,20 @@ import numpy as np
 from msgspec.structs import replace
 
 from software_ref.coding import Coding, check_bits
+from software_ref.compute.workers import Workers, start_workers
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
 from software_ref.front_end import FrontEnd
 from software_ref.network.decision import Decision
 from software_ref.network.joins import Branch, Tree
 from software_ref.network.model import Network
+from software_ref.network.neurons import Quantile
 from software_ref.network.search.grading import GAINS, Examiner, candidate_codings
 from software_ref.network.search.options import Option, School, pareto
 from software_ref.network.search.rows import Rows, training_rows
 from software_ref.network.search.splits import Split, Structure, easiest_first_tree, votes
 from software_ref.network.search.teacher import Lesson, teach, teaching_features
-from software_ref.neurons import Quantile
-from software_ref.search_options import DEFAULT_MAX_LEN, check_search_options
-from software_ref.workers import Workers, start_workers
+from software_ref.network.search_options import DEFAULT_MAX_LEN, check_search_options
 
 MAX_CLASSES = 64
 MAX_VOTING_CLASSES = 10

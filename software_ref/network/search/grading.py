@@ -9,9 +9,9 @@ import numpy as np
 from software_ref.arrays import Flags, Floats, Integers
 from software_ref.coding import GAIN_HEADROOM, Coding
 from software_ref.network.decision import Decision, Term
+from software_ref.network.neurons import Sum
 from software_ref.network.search.rows import Rows
 from software_ref.network.search.teacher import fit_logistic, sigmoid
-from software_ref.neurons import Sum
 
 GAINS = 3
 _WIDTHS = (4, 5)

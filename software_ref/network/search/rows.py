@@ -8,7 +8,7 @@ import numpy as np
 from software_ref.arrays import Floats, Integers, Names
 from software_ref.data.spectra import Spectra, class_indices
 from software_ref.errors import InputError
-from software_ref.neurons import Quantile
+from software_ref.network.neurons import Quantile
 
 FOLDS = 4
 MAX_ROWS = 8000  # more are sampled: a dozen small integers are settled long before that

@@ -7,10 +7,10 @@ import numpy as np
 
 from software_ref.arrays import Floats
 from software_ref.network.decision import Term
+from software_ref.network.neurons import Sum
 from software_ref.network.search.annealing import Problem, anneal
 from software_ref.network.search.rows import Rows
 from software_ref.network.search.teacher import sigmoid
-from software_ref.neurons import Sum
 
 Terms: TypeAlias = tuple[Term, ...]
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from software_ref.arrays import Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
+from software_ref.compute.workers import Workers
 from software_ref.quantile.search.frames import Codes
-from software_ref.workers import Workers
 
 _CACHE_LINE = 64
 

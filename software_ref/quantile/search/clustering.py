@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from software_ref.arrays import Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
 from software_ref.quantile.search.sketches import Singles
 
 # A node, the first of the 2 · (leaves − 1) nodes kept for its descendants, and the ends of its

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from software_ref.arrays import Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
+from software_ref.compute.workers import Workers
 from software_ref.errors import InputError
 from software_ref.quantile.search.candidates import count_neurons, empty_table, fill_neurons
 from software_ref.quantile.search.frames import Codes, Frames
-from software_ref.workers import Workers
 
 MAX_TABLE_BYTES = 16 * 2**30
 ROWS_A_NEURON = 3  # its own, and two envelopes

@@ -6,7 +6,7 @@ In every array here, the first `boundary` frames belong to class 0 and the rest 
 import numpy as np
 
 from software_ref.arrays import Floats
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
 
 # Two values of f that are closer than this share of the data's magnitude are equal but for
 # rounding, and no threshold is put between them.

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
 from software_ref.quantile.search.bounds import (
     b_may_reach,
     leaf_ceiling,

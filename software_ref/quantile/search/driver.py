@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
-from software_ref.neurons import Quantile
+from software_ref.compute.workers import Workers, start_workers
+from software_ref.network.neurons import Quantile
 from software_ref.quantile.search.coarse import check_memory
 from software_ref.quantile.search.criteria import RESOLUTION
 from software_ref.quantile.search.descent import Ranking, descend, promise
 from software_ref.quantile.search.frames import code_frames
 from software_ref.quantile.search.tree import Tree, build_tree
-from software_ref.workers import Workers, start_workers
 
 _ROOT = 0
 # Pairs of branches in a task, taken from far apart so that tasks last about as long.

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from software_ref.arrays import Floats, Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
+from software_ref.compute.workers import Workers
 from software_ref.quantile.search.simd import LANES
-from software_ref.workers import Workers
 
 Codes: TypeAlias = NDArray[np.unsignedinteger[Any]]
 

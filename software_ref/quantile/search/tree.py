@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
-from software_ref.compiled import kernel
+from software_ref.compute.compiled import kernel
+from software_ref.compute.workers import Workers
 from software_ref.errors import InputError
 from software_ref.quantile.search.candidates import (
     all_neurons,
@@ -26,7 +27,6 @@ from software_ref.quantile.search.sketches import (
     main_axes,
     project,
 )
-from software_ref.workers import Workers
 
 _CLUSTER_FRAMES = 128
 _BRANCHES = 8  # at least, for threads to grow

@@ -7,8 +7,8 @@ from gen.verilog.staged import Stage, staged_core
 from rtl.axis import bits, flag, partly_read
 from software_ref.coding import Coding
 from software_ref.front_end import MelBands
-from software_ref.integer_front_end import Format, Frames
 from software_ref.quantile import Quantile, QuantilePair
+from software_ref.step import Format, Frames
 
 FRONT_END = MelBands(bins=4, window_length=12, hop=8, fft_length=16)
 MODEL = QuantilePair(Quantile.bin(2), Quantile.bin(1), 0, ("a", "b"), FRONT_END, Coding(8, 0.1, -5))

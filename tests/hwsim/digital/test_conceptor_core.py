@@ -18,7 +18,7 @@ from software_ref.conceptor.recogniser import Layer
 from software_ref.conceptor.recogniser.decoder import MAX_INTEGER_COST
 from software_ref.conceptor.recogniser.evidence import MAX_INTEGER_RANK
 from software_ref.errors import InputError
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 from tests.recognisers import gated, model_of, recogniser, recognisers
 
 BARE = {"neurons": 0, "transitions": 0, "lag": 0, "states_per_class": 1, "classes": 2, "groups": 2}

@@ -5,7 +5,7 @@ from playwright.sync_api import sync_playwright
 
 from hwsim.report import write_report
 from software_ref.model_file import save_model
-from software_ref.names import visible
+from software_ref.text.names import visible
 from tests.awkward_names import AWKWARD_NAMES, network_of, spectra_of
 
 NAMES = [AWKWARD_NAMES[k] for k in (3, 9, 15, 16, 18)]

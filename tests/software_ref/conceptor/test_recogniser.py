@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from software_ref.conceptor.recogniser import Decoder, Encoder, Evidence, Layer, Recogniser, Run
 from software_ref.conceptor.recogniser.viterbi import Viterbi
 from software_ref.errors import InputError
-from software_ref.stored_array import StoredArray
+from software_ref.record.stored_array import StoredArray
 
 BINS, CHANNELS, NEURONS, DIMENSIONS, CLASSES, STATES, RANK = 5, 3, 2, 4, 3, 2, 2
 

@@ -6,6 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from software_ref.compute.workers import start_workers
 from software_ref.data import Spectra
 from software_ref.errors import InputError
 from software_ref.quantile import Quantile, train_pair
@@ -13,7 +14,6 @@ from software_ref.quantile.search import best_pair
 from software_ref.quantile.search.descent import descend
 from software_ref.quantile.search.frames import code_frames
 from software_ref.quantile.search.tree import build_tree
-from software_ref.workers import start_workers
 
 
 def brute_force(class0, class1, max_len, fit):

@@ -1,7 +1,7 @@
 """The options that the searches for pairs and for networks share."""
 
 from software_ref.errors import InputError
-from software_ref.neurons import MAX_RANGE
+from software_ref.network.neurons import MAX_RANGE
 
 DEFAULT_MAX_LEN = 13
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from software_ref.errors import InputError
-from software_ref.leftovers import NO_ROOM, afterwards, temporary_folder
+from software_ref.outputs.temporary import NO_ROOM, afterwards, temporary_folder
 
 LOCK_SECONDS = 30.0  # hwsim holds a folder's lock for milliseconds
 _MOVE_THE_REST = 'for f in "$1"/* "$1"/.*; do [ -f "$f" ] && mv -f "$f" "$2"; done; rm -rf "$1"'

@@ -1,0 +1,1 @@
+"""Figures: their fonts, their files, and the plot of a prediction."""
