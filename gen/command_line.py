@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from software_ref.errors import InputError
+from software_ref.errors import InputError, name_options_as_flags
 
 CHECK_FAILED = 1
 BAD_INPUT = 2
@@ -57,6 +57,7 @@ def report(as_json: bool, facts: Mapping[str, Any], text: str) -> None:
 
 
 def run(app: typer.Typer, name: str) -> None:
+    name_options_as_flags()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # class names may be in any script
     # Being killed then unwinds as Ctrl-C does, which stops simulators and removes scratch files.

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from software_ref.arrays import Floats, Integers, Names
 from software_ref.coding import DECIBEL, Coding
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.front_end import AudioFrontEnd, FrontEnd, Table
 from software_ref.record import Record
 from software_ref.record.heard import Heard
@@ -99,7 +99,7 @@ class Model(Record, frozen=True, kw_only=True, tag_field="kind"):
         if bits != self.coding.bits:
             raise InputError(
                 f"the input of a {self.kind} model has {self.coding.bits} bits, not {bits}; "
-                "leave out `bits`"
+                f"leave out {option('bits')}"
             )
         return self
 
