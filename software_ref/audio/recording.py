@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -109,11 +110,19 @@ class Recording:
         return np.concatenate([np.empty(0), *self._file_blocks(start, stop, lambda done: None)])
 
     def digest(self, excerpt: bool = False) -> bytes:
-        """The same for the same samples in any lossless format. An excerpt's is quick."""
-        blocks = [self.excerpt(self.samples // 2, 256)] if excerpt else self.blocks(self.rate)
-        digest = hashlib.sha1()
-        for block in blocks:
-            digest.update(block.tobytes())
+        """A fingerprint of the sound, whatever its lossless format, channel copies or padding.
+
+        Model files keep it, so it never changes: the SHA-256 of the samples as little-endian
+        16-bit integers, and then of the rate in hertz as four little-endian bytes.
+        """
+        return self._digest
+
+    @cached_property
+    def _digest(self) -> bytes:
+        digest = hashlib.sha256()
+        for block in self._file_blocks(0, self.samples - 2 * self.padding, lambda done: None):
+            digest.update(np.rint(block * 2**15).clip(-(2**15), 2**15 - 1).astype("<i2"))
+        digest.update(self.rate.to_bytes(4, "little"))
         return digest.digest()
 
     def _own_blocks(self, progress: Callable[[float], None]) -> Iterator[Floats]:
