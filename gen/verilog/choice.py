@@ -7,15 +7,11 @@ from typing import TypeAlias
 from gen.folders import read_marker
 from gen.verilog.core import Core, StreamCore, build_core
 from gen.verilog.folder import MANIFEST, write_core_folder
-from gen.verilog.staged import StagedCore
-from gen.verilog.staged.conceptor import conceptor_core
-from gen.verilog.staged.quantile import quantile_pcm_core
-from gen.verilog.staged.system import system_core
-from software_ref.conceptor.model import check_conceptor_bits
+from gen.verilog.staged import StagedCore, staged_core
+from gen.verilog.staged.stage import to_rtl
 from software_ref.errors import InputError
 from software_ref.model import Model
-from software_ref.model_file import SequenceModel
-from software_ref.system import SystemModel
+from software_ref.network import network_of
 
 AnyCore: TypeAlias = Core | StagedCore
 
@@ -32,23 +28,14 @@ def core_for(
     """`takes` is "codes" or "pcm", which is a system's default. `build_core` explains the rest."""
     if takes not in (None, "codes", "pcm"):
         raise InputError(f"a core's input must be codes or pcm, got {takes!r}")
-    if isinstance(model, SequenceModel):
-        if arch not in (None, StreamCore.arch) or pipeline is not None:
-            raise InputError(
-                "a conceptor core is a chain of streams; leave out --arch and --pipeline"
-            )
-        if bits is not None:
-            check_conceptor_bits(bits)
-        if isinstance(model, SystemModel):
-            return system_core(model, name, pcm=takes != "codes")
-        return conceptor_core(model, name, pcm=takes == "pcm")
-    if takes != "pcm":
-        return build_core(model, name, arch=arch or "parallel", pipeline=pipeline, bits=bits)
+    pcm = (takes or model.takes) == "pcm"
+    if network_of(model) and not pcm:
+        return build_core(model, name, arch=arch or "parallel", pipeline=pipeline, bits=bits)  # type: ignore[arg-type]
     if arch not in (None, StreamCore.arch) or pipeline is not None:
-        raise InputError(
-            "a core that takes PCM is a chain of streams; leave out --arch and --pipeline"
-        )
-    return quantile_pcm_core(model if bits is None else model.with_bits(bits), name)
+        raise InputError("this core is a chain of streams; leave out --arch and --pipeline")
+    model = model if bits is None else model.with_bits(bits)
+    stages = [to_rtl(step, stream) for stream, step in model.steps().items()]
+    return staged_core(model, stages, name, pcm=pcm, needed=model.bins_read)
 
 
 def emit_verilog(

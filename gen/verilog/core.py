@@ -28,6 +28,9 @@ class Core(ABC):
     netlist: Netlist  # what the core computes, node by node
 
     arch: ClassVar[str]
+    takes: ClassVar[str] = "codes"
+    real_time_hertz: ClassVar[float | None] = None
+    clocks: ClassVar[int] = 1
 
     @property
     @abstractmethod
@@ -47,6 +50,15 @@ class Core(ABC):
     @abstractmethod
     def _bench(self, stimulus: Stimulus) -> folder.Files:
         """The checks and their vectors, which hold the answers of the reference."""
+
+    @property
+    def tables(self) -> folder.Files:
+        """The files that the Verilog reads, which a tool needs beside it."""
+        return {}
+
+    def design_files(self) -> dict[str, bytes]:
+        """The Verilog and its tables, by file name."""
+        return {self.source_name: self.verilog.encode()}
 
     @property
     def source_name(self) -> str:

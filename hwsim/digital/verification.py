@@ -14,6 +14,7 @@ from hwsim.digital.recorded_runs import RUN_FRAMES
 from hwsim.digital.simulation import BenchRun, run_benches
 from hwsim.digital.simulators import choose_simulator
 from hwsim.digital.staged import StagedVerification, verify_runs
+from software_ref.arrays import Integers
 from software_ref.data import Spectra
 from software_ref.errors import InputError
 
@@ -95,6 +96,17 @@ def verify_rtl(
     )
 
 
+def replay(
+    core: Core, codes: Integers | None, verilog: str | bytes | None = None
+) -> Mismatch | None:
+    """The first mismatch on Icarus for these (frames × bins) codes, or else for the corners."""
+    stimulus = corner_frames(core.model)
+    if codes is not None:
+        stimulus = Stimulus.numbered("counterexample frame", codes)
+    _, run = _play_on_icarus(core, stimulus, verilog, 120, False)
+    return explain(run.first[0], core, stimulus) if run.first else None
+
+
 def _bulk_simulator(core: Core, asked: str | None, frames: int, waves: bool) -> str:
     if core.arch == "stream":
         seconds = frames * core.model.front_end.bins / _ICARUS_CODES_A_SECOND
@@ -119,7 +131,9 @@ def _play_on_verilator(
     core: Core, stimulus: Stimulus, verilog: str | bytes | None
 ) -> tuple[StagedVerification, Stimulus]:
     """The verdict, and the first wrong frames. A stream core has the ports of a chain of one."""
-    chain = StagedCore(core.model, core.top, None, (quantile_stage(core.model),))
+    chain = StagedCore(
+        core.model, core.top, None, (quantile_stage(core.model.as_network(), "classes"),)
+    )
     starts = range(0, len(stimulus), RUN_FRAMES)
     parts = {f"frames from {start + 1}": start for start in starts}
     runs = (

@@ -64,6 +64,19 @@ class StagedCore:
         return self.chain.taps
 
     @property
+    def tables(self) -> folder.Files:
+        """The files that the Verilog reads, which a tool needs beside it."""
+        return {}
+
+    def design_files(self) -> dict[str, bytes]:
+        """The Verilog and its tables, by file name."""
+        return {self.source_name: self.verilog.encode()}
+
+    @property
+    def takes(self) -> str:
+        return "pcm" if self.front_end else "codes"
+
+    @property
     def source_name(self) -> str:
         return f"{self.top}.v"
 

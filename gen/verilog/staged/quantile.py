@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from gen.verilog.core import StreamCore, build_core
-from gen.verilog.staged.core import StagedCore, staged_core
-from gen.verilog.staged.stage import Stage
+from gen.verilog.staged.stage import Stage, to_rtl
 from rtl.axis import Axis
-from software_ref.model_file import QuantileModel
+from software_ref.network import Network
 from software_ref.step import Format, Frames
 
 
@@ -21,7 +20,8 @@ class _StreamStage(Stage):
         return StreamCore(self.core.model, module, self.core.netlist).verilog
 
 
-def quantile_stage(model: QuantileModel) -> Stage:
+@to_rtl.register
+def quantile_stage(model: Network, name: str) -> Stage:
     core = build_core(model, arch="stream")
     assert isinstance(core, StreamCore)
 
@@ -29,13 +29,8 @@ def quantile_stage(model: QuantileModel) -> Stage:
         raise TypeError("a stream core makes its own ports; use its `design`")
 
     def classes(codes: Frames) -> dict[str, Frames]:
-        return {"classes": Frames(model.integer_class(codes.values)[:, None])}
+        return {name: Frames(model.integer_class(codes.values)[:, None])}
 
     output = Format(0, len(model.classes) - 1)
     summary = f"The classifier: {core.summary}."
-    return _StreamStage("classes", summary, output, block, classes, model.front_end.bins, core=core)
-
-
-def quantile_pcm_core(model: QuantileModel, name: str | None = None) -> StagedCore:
-    needed = {number for neuron in model.neurons for number in neuron.bins}
-    return staged_core(model, [quantile_stage(model)], name, pcm=True, needed=needed)
+    return _StreamStage(name, summary, output, block, classes, model.front_end.bins, core=core)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import singledispatch
 
 from gen.verilog.conversion import convert
 from rtl.axis import Axis, flag
 from rtl.signals import Block, Shape, Signal
-from software_ref.step import Format, Frames
+from software_ref.errors import InputError
+from software_ref.step import Format, Frames, Step
 
 WEIGHT_BYTES = Format(0, 255)
 
@@ -43,6 +45,13 @@ class Stage:
     weights: bytes = b""  # to be sent to `w_axis` after every reset
     memory: int = 0  # how many earlier frames it keeps; a bench plays a run that outlasts them
 
+    @staticmethod
+    def of(
+        step: Step, name: str, summary: str, block: Callable[..., Block], clocks: int
+    ) -> "Stage":
+        """The stage whose `block` computes `step`, in at most `clocks` clocks a frame."""
+        return Stage(name, summary, step.output, block, lambda given: {name: step(given)}, clocks)
+
     def verilog(self, module: str, source: Axis, result: Axis) -> str:
         streams = {"s_axis": source, "m_axis": result}
         if self.weights:
@@ -51,3 +60,19 @@ class Stage:
         design = self.block(**clock, **streams)
         design.name = self.name
         return convert(design, module, clock | stream_ports(streams), self.summary)
+
+
+@singledispatch
+def to_rtl(step: Step, name: str) -> Stage:
+    """The hardware of one step of a model, as the stage that gives the stream `name`.
+
+    A new kind of step registers its own:
+
+        @to_rtl.register
+        def _(step: Peak, name: str) -> Stage:
+            return Stage.of(step, name, "The loudest bin.", peak_block, clocks=step.bins + 1)
+    """
+    raise InputError(
+        f"the step {name!r} ({type(step).__name__}) has no Verilog form; "
+        "register one with `gen.verilog.to_rtl.register`"
+    )

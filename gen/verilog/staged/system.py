@@ -7,14 +7,12 @@ import numpy as np
 
 from gen.verilog.conversion import convert, module_text
 from gen.verilog.core import StreamCore, build_core
-from gen.verilog.staged.conceptor import conceptor_stage
-from gen.verilog.staged.core import StagedCore, staged_core
-from gen.verilog.staged.stage import Stage, stream_ports
+from gen.verilog.staged.stage import Stage, stream_ports, to_rtl
 from gen.verilog.staged.top import wire_ports
 from rtl.axis import Axis, flag
 from rtl.conceptor import gate
 from software_ref.step import Format, Frames
-from software_ref.system import Gate, SystemModel
+from software_ref.system import Gate
 
 _JOINS = """\
 wire heard_tdata, heard_tvalid, unused_tready;
@@ -57,19 +55,20 @@ class _GateStage(Stage):
         return "\n".join([own, discriminant.verilog, hangover])
 
 
-def gate_stage(rule: Gate) -> Stage:
+@to_rtl.register
+def gate_stage(rule: Gate, name: str) -> Stage:
     core = build_core(rule.discriminant, arch="stream")
     assert isinstance(core, StreamCore)
 
     def streams(codes: Frames) -> dict[str, Frames]:
         return {
             "heard": Frames(rule.heard(codes.values)[:, None].astype(np.int64)),
-            "gated": Frames(np.column_stack([codes.values, rule.awake(codes.values)])),
+            name: Frames(np.column_stack([codes.values, rule.awake(codes.values)])),
         }
 
     bins = rule.discriminant.front_end.bins
     return _GateStage(
-        "gated",
+        name,
         f"The codes, and then 1 if one of the last {rule.hangover + 1} frames was heard.",
         Format(0, rule.discriminant.coding.largest, bins + 1),
         partial(gate.gate, hangover=rule.hangover),
@@ -79,8 +78,3 @@ def gate_stage(rule: Gate) -> Stage:
         memory=rule.hangover,
         core=core,
     )
-
-
-def system_core(model: SystemModel, name: str | None = None, *, pcm: bool) -> StagedCore:
-    conceptors = conceptor_stage(model.conceptors.integer, model.resting_index)
-    return staged_core(model, [gate_stage(model.gate), conceptors], name, pcm=pcm)
