@@ -3,8 +3,8 @@
 from gen.verilog.choice import AnyCore, core_for, emit_verilog
 from gen.verilog.core import Core, build_core
 from gen.verilog.parallel import ParallelDesign
+from gen.verilog.stage import to_rtl
 from gen.verilog.staged import Stage, StagedCore, conceptor, quantile, system  # noqa: F401
-from gen.verilog.staged.stage import to_rtl
 from gen.verilog.stream import StreamDesign
 
 __all__ = [

@@ -7,8 +7,8 @@ from typing import TypeAlias
 from gen.folders import read_marker
 from gen.verilog.core import Core, StreamCore, build_core
 from gen.verilog.folder import MANIFEST, write_core_folder
+from gen.verilog.stage import to_rtl
 from gen.verilog.staged import StagedCore, staged_core
-from gen.verilog.staged.stage import to_rtl
 from software_ref.errors import InputError
 from software_ref.model import Model
 from software_ref.network import network_of

@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
+from gen.verilog.stage import Stage, to_rtl
 from gen.verilog.staged.conceptor_rom import VALUE, core_layout, evidence_interval, rom_contents
-from gen.verilog.staged.stage import Stage, to_rtl
 from rtl.conceptor import core
 from software_ref.conceptor.recogniser import Run
 from software_ref.conceptor.step import ConceptorStep

@@ -9,9 +9,9 @@ from typing import Any, ClassVar
 import msgspec
 
 from gen.verilog import folder, header
+from gen.verilog.stage import Stage
 from gen.verilog.staged.front_end import front_end_stages
 from gen.verilog.staged.runs import Run, code_corners, pcm_corners
-from gen.verilog.staged.stage import Stage
 from gen.verilog.staged.top import Chain
 from gen.verilog.staged.vectors import Tap, bench_files, vector_files
 from software_ref.integer_front_end import PCM, IntegerFrontEnd

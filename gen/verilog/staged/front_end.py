@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import assert_never
 
-from gen.verilog.staged.stage import Stage
+from gen.verilog.stage import Stage
 from rtl.front_end import bands, fft, framing, logarithm, matrix, power, quantiser, window
 from rtl.signals import Block
 from software_ref import integer_front_end as reference

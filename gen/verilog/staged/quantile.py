@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gen.verilog.core import StreamCore, build_core
-from gen.verilog.staged.stage import Stage, to_rtl
+from gen.verilog.stage import Stage, to_rtl
 from rtl.axis import Axis
 from software_ref.network import Network
 from software_ref.step import Format, Frames

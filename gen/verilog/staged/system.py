@@ -7,7 +7,7 @@ import numpy as np
 
 from gen.verilog.conversion import convert, module_text
 from gen.verilog.core import StreamCore, build_core
-from gen.verilog.staged.stage import Stage, stream_ports, to_rtl
+from gen.verilog.stage import Stage, stream_ports, to_rtl
 from gen.verilog.staged.top import wire_ports
 from rtl.axis import Axis, flag
 from rtl.conceptor import gate

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 
 from gen.verilog.conversion import module_text, port_declaration, vector_range
-from gen.verilog.staged.stage import WEIGHT_BYTES, Stage, stream_signals
+from gen.verilog.stage import WEIGHT_BYTES, Stage, stream_signals
 from gen.verilog.staged.vectors import Tap
 from rtl.axis import Axis, flag
 from rtl.signals import Shape, Signal

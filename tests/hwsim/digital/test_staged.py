@@ -9,7 +9,7 @@ import soundfile
 from myhdl import StopSimulation, block, delay, instance
 
 from gen.verilog import core_for, emit_verilog
-from gen.verilog.staged.stage import stream_signals
+from gen.verilog.stage import stream_signals
 from hwsim import programs
 from hwsim.digital import recorded_runs, simulators
 from hwsim.digital.staged import verify_staged
