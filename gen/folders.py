@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from software_ref.errors import InputError
-from software_ref.outputs import check_writable, locked
+from software_ref.outputs import check_files
 
 
 def read_marker(path: Path) -> dict[str, Any] | None:
@@ -20,12 +19,4 @@ def read_marker(path: Path) -> dict[str, Any] | None:
 
 def check_folder(folder: Path, marker: str, names: Iterable[str]) -> None:
     """Refuse a folder that cannot be written, or in which `names` are someone else's files."""
-    check_writable(folder / marker)
-    with locked(folder):  # another run's files must not be seen before its marker
-        if read_marker(folder / marker) is None:
-            for name in names:
-                if (folder / name).is_file():
-                    raise InputError(
-                        f"{folder / name} exists and hwsim did not write it; "
-                        "move it, or choose another folder with -o"
-                    )
+    check_files(folder, names)

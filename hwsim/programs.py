@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from software_ref.errors import InputError
-from software_ref.outputs.temporary import afterwards, scratch_folder
+from software_ref.outputs.temporary import cleanup_script, scratch_folder
 
 _INSTALLERS = {
     "apt-get": "sudo apt-get install {}",
@@ -163,7 +163,7 @@ def started(
     with (
         scratch_folder() as temporary,  # a killed program leaves its temporary files
         contextlib.ExitStack() as reaping,
-        afterwards("kill -s KILL -- -$$") as group,
+        cleanup_script("kill -s KILL -- -$$") as group,
     ):
         path = {} if search_path is None else {"PATH": search_path}
         process = subprocess.Popen(

@@ -5,7 +5,6 @@ import os
 import secrets
 import shutil
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,16 +16,13 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
-def afterwards(script: str, *paths: Path, holding: Sequence[int] = ()) -> Iterator[int | None]:
+def cleanup_script(script: str, *paths: Path, holding: Sequence[int] = ()) -> Iterator[int]:
     """Run a shell script, with `paths` as $1, $2…, when the block ends or this process dies.
 
     The shell waits on a pipe, which the system closes however this process ends. It leads a process
     group of its own, out of the way of Ctrl-C, and the group's id is yielded. `holding` names file
     descriptors to keep open, with their locks, until the script is done.
     """
-    if sys.platform == "win32":
-        yield None
-        return
     with subprocess.Popen(
         ["/bin/sh", "-c", f"trap '' HUP INT TERM; read _; {script}", "hwsim", *paths],
         stdin=subprocess.PIPE,
@@ -48,7 +44,7 @@ def temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
     # It is named first and made last, so that it is never without its shell.
     folder = parent.absolute() / f"{prefix}{secrets.token_hex(6)}"
     # A program that is being killed at the same moment may yet add a file.
-    with afterwards('[ ! -e "$1" ] || rm -rf "$1" || { sleep 1; rm -rf "$1"; }', folder):
+    with cleanup_script('[ ! -e "$1" ] || rm -rf "$1" || { sleep 1; rm -rf "$1"; }', folder):
         folder.mkdir(0o700)
         try:
             yield folder

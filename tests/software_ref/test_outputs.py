@@ -14,7 +14,7 @@ import pytest
 
 from software_ref import outputs
 from software_ref.errors import InputError
-from software_ref.outputs import check_writable, write_files
+from software_ref.outputs import RECORD, check_writable, write_files, written_by_hwsim
 from software_ref.outputs.temporary import scratch_folder
 
 
@@ -30,7 +30,7 @@ def test_a_full_disk_leaves_the_earlier_files(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "write_bytes", fill_up)
     with pytest.raises(InputError, match="No space left"):
         write_files(tmp_path, {"a": "new", "b": "new"})
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"a": "old", "b": "old"}
+    assert contents(tmp_path) == {"a": "old", "b": "old"}
 
 
 def test_a_folder_in_the_way_stops_every_file(tmp_path):
@@ -47,8 +47,12 @@ def test_a_pipe_or_device_is_never_replaced(tmp_path):
     assert (tmp_path / "pipe").is_fifo()
 
 
+def listed(folder):
+    return [path for path in folder.iterdir() if path.name != RECORD]
+
+
 def contents(folder):
-    return {path.name: path.is_file() and path.read_text() for path in folder.iterdir()}
+    return {path.name: path.is_file() and path.read_text() for path in listed(folder)}
 
 
 def python(script, folder):
@@ -61,7 +65,7 @@ def python(script, folder):
 def settles_on(folder, wanted):
     """After a kill, the tidying is done by a process that nobody waits for."""
     deadline = time.monotonic() + 20
-    while {path.name for path in folder.iterdir()} != set(wanted) and time.monotonic() < deadline:
+    while {path.name for path in listed(folder)} != set(wanted) and time.monotonic() < deadline:
         time.sleep(0.01)
     return contents(folder) == wanted
 
@@ -95,6 +99,7 @@ def test_a_signal_between_two_moves_still_gives_every_new_file(tmp_path, name):
     with python(script, folder) as run:
         assert run.wait() == -signal.Signals[name]
     assert settles_on(folder, dict.fromkeys(names, "new"))
+    assert all(written_by_hwsim(folder / name) for name in names)
 
 
 def test_two_runs_cannot_interleave_their_files(tmp_path, monkeypatch):
@@ -124,7 +129,7 @@ def test_a_lock_that_is_never_freed_is_an_error_not_a_hang(tmp_path, monkeypatch
 @pytest.mark.parametrize(
     ("write", "advice"),
     [
-        ("write_files(folder / 'new' / 'deep', files)", "another disk with -o"),
+        ("write_files(folder / 'new' / 'deep', files)", "another disk"),
         ("with scratch_folder() as scratch: write_files(scratch, files)", "set TMPDIR"),
         ("with scratch_folder() as scratch: (scratch / 'b').write_text(files['b'])", "set TMPDIR"),
     ],

@@ -10,7 +10,7 @@ from hwsim.cli.terminal import progress_bar
 
 
 def make_recordings(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
+    output: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
     kind: Annotated[
         Literal["words", "birds", "machines"],
         typer.Option(case_sensitive=False, help="Each has four classes."),
@@ -26,5 +26,5 @@ def make_recordings(
     with progress_bar("Recording") as progress:
         from software_ref.data.synthetic import write_recordings
 
-        clips = write_recordings(folder, kind, rate, channels, sources, takes, seed, progress)
-    report(as_json, {"folder": folder, "clips": clips}, f"Wrote {clips} clips in {folder}")
+        clips = write_recordings(output, kind, rate, channels, sources, takes, seed, progress)
+    report(as_json, {"folder": output, "clips": clips}, f"Wrote {clips} clips in {output}")
