@@ -5,20 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from software_ref.arrays import Flags, Integers
-from software_ref.model_file import QuantileModel
-from software_ref.network import Decision, Network, Quantile
+from gen.thresholds import nearest_frames, standing
+from software_ref.arrays import Integers
+from software_ref.model import Model
+from software_ref.network import Decision, Network, Quantile, require_network
 
 _AT_EACH_SCORE = 16
+_JOB = "generating frames of codes"
 
 
 @dataclass(frozen=True)
 class Stimulus:
+    """Frames of codes, each with a name."""
+
     names: list[str]  # what a report calls each frame
     codes: Integers  # frames × bins
 
     @classmethod
     def numbered(cls, name: str, codes: Integers) -> "Stimulus":
+        """Frames called `name 1`, `name 2` and so on."""
         return cls([f"{name} {number}" for number in range(1, len(codes) + 1)], codes)
 
     def __add__(self, other: "Stimulus") -> "Stimulus":
@@ -28,24 +33,25 @@ class Stimulus:
         return len(self.names)
 
     def split(self, parts: int) -> list["Stimulus"]:
+        """The same frames, in order, in so many parts of about equal length."""
         ends = itertools.pairwise(len(self) * part // parts for part in range(parts + 1))
         return [Stimulus(self.names[start:stop], self.codes[start:stop]) for start, stop in ends]
 
 
-def random_frames(model: QuantileModel, count: int, seed: int = 0) -> Stimulus:
+def random_frames(model: Model, count: int, seed: int = 0) -> Stimulus:
     """Noise in which each neuron's range has a level of its own, so that every class appears."""
     random = np.random.default_rng(seed)
     largest = model.coding.largest
     level = np.repeat(random.uniform(0, largest, (count, 1)), model.front_end.bins, axis=1)
-    for neuron in sorted(model.neurons, key=lambda neuron: -neuron.length):
+    for neuron in sorted(require_network(model, _JOB).neurons, key=lambda neuron: -neuron.length):
         level[:, neuron.first - 1 : neuron.last] = random.uniform(0, largest, (count, 1))
     noise = random.normal(size=level.shape) * random.uniform(0, largest / 4, (count, 1))
     return Stimulus.numbered("generated frame", np.clip(level + noise, 0, largest).astype(np.int64))
 
 
-def corner_frames(model: QuantileModel, seed: int = 0) -> Stimulus:
+def corner_frames(model: Model, seed: int = 0) -> Stimulus:
     """All bins equal, full scale, ties, and scores at each threshold and one step either side."""
-    network = model.as_network()
+    network = require_network(model, _JOB)
     random = np.random.default_rng(seed)
     bins, largest = model.front_end.bins, model.coding.largest
     levels = np.array([0, 1, largest // 2, largest // 2 + 1, largest - 1, largest])
@@ -56,8 +62,9 @@ def corner_frames(model: QuantileModel, seed: int = 0) -> Stimulus:
 
     ends = np.concatenate([full_scale.codes, random_frames(model, 512, seed).codes])
     margins = network.integer_margins(ends)
+    settles = standing(network, ends).settles
     for index, decision in enumerate(network.decisions):
-        decisive = _decisive(network, margins, index)
+        decisive = settles[:, index]
         which = "the threshold" if len(network.decisions) == 1 else f"threshold {index}, frame"
         for step, place in ((-1, "one below"), (0, "at"), (1, "one above")):
             below, above = (
@@ -67,7 +74,20 @@ def corner_frames(model: QuantileModel, seed: int = 0) -> Stimulus:
             )
             frames = _frames_scoring(decision, decision.threshold + step, below, above, random)
             corners += Stimulus.numbered(f"corner: {place} {which}", frames)
-    return corners
+    return corners + threshold_frames(network, seed)
+
+
+def threshold_frames(model: Model, seed: int = 0) -> Stimulus:
+    """For each decision, a frame at its threshold and one a code above, where it settles the class.
+
+    A threshold that is one code off therefore changes a class. Where the weights cannot give such
+    a score, the nearest is taken; a decision that never settles the class has no frames.
+    """
+    network = require_network(model, _JOB)
+    starts = random_frames(network, 256, seed).codes
+    found = nearest_frames(network, starts, np.random.default_rng(seed))
+    names = [f"corner: decision {k} {'only just' if fires else 'all but'} fires" for k, fires in found]
+    return Stimulus(names, np.array([*found.values()], np.int64).reshape(-1, starts.shape[1]))
 
 
 def _two_level_frames(network: Network) -> Integers:
@@ -88,16 +108,6 @@ def _two_level_frames(network: Network) -> Integers:
                 for ones in (neuron.rank_from_top, neuron.rank_from_top - 1):
                     frames.append(np.isin(np.arange(bins), columns[:ones]).astype(np.int64))
     return np.concatenate([frames, 1 - np.array(frames)])
-
-
-def _decisive(network: Network, margins: Integers, index: int) -> Flags:
-    """The frames whose class would change if this decision did."""
-    low, high = margins.copy(), margins.copy()
-    low[:, index], high[:, index] = 0, 1
-    changes: Flags = network.join.choose(low, network.classes) != network.join.choose(
-        high, network.classes
-    )
-    return changes
 
 
 def _frames_scoring(
