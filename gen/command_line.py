@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from software_ref.compute.machine import check_system
 from software_ref.errors import InputError, name_options_as_flags
 
 CHECK_FAILED = 1
@@ -103,11 +104,12 @@ def run(app: typer.Typer, name: str) -> None:
     name_options_as_flags()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # class names may be in any script
-    # Being killed then unwinds as Ctrl-C does, which stops simulators and removes scratch files.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # not nohup
-        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
+        check_system()
+        # Being killed unwinds as Ctrl-C does, which stops simulators and removes scratch files.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        if signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:  # not nohup
+            signal.signal(signal.SIGHUP, signal.default_int_handler)
         app(prog_name=name)
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

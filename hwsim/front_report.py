@@ -1,16 +1,15 @@
 """Write a front of accuracy against cells: its models, a table and a plot."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from software_ref.model_file import model_json
 from software_ref.network.model import Network
 from software_ref.outputs import write_files
+from software_ref.plots.images import image_bytes, new_figure, plot_style
 
 
 class _Point(NamedTuple):
@@ -27,6 +26,7 @@ class _Point(NamedTuple):
 
 
 def write_front(folder: Path, networks: Sequence[Network], chosen: Network) -> None:
+    """Write each network as network-CELLS.json, with front.csv and front.png."""
     by_cells = {_Point.of(network).cells: network for network in [*networks, chosen]}
     files: dict[str, str | bytes] = {}
     points = []
@@ -45,8 +45,9 @@ def write_front(folder: Path, networks: Sequence[Network], chosen: Network) -> N
     write_files(folder, files)
 
 
+@plot_style()
 def _plot(points: Sequence[_Point], chosen: _Point, budget: int | None) -> bytes:
-    figure = Figure(figsize=(6.4, 4), layout="constrained")
+    figure = new_figure(6.4, 4)
     axes = figure.subplots()
     cells, validated, trained = zip(*points, strict=True)
     axes.plot(cells, trained, ".:", color="grey", label="training frames")
@@ -58,6 +59,4 @@ def _plot(points: Sequence[_Point], chosen: _Point, budget: int | None) -> bytes
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=130)
-    return image.getvalue()
+    return image_bytes(figure)

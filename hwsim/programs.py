@@ -169,7 +169,7 @@ def started(
         process = subprocess.Popen(
             command,
             cwd=folder,
-            env=os.environ | path | {"TMPDIR": str(temporary)},
+            env=os.environ | path | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(temporary)),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from software_ref.errors import InputError
 from software_ref.plots.fonts import drawable
+from software_ref.plots.images import new_figure, plot_style
 from software_ref.text.names import short_labels
 
 MOST_CLASSES_WITH_COUNTS = 20
@@ -17,12 +18,16 @@ _SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 _INCHES_A_LETTER = 0.0095  # for each point of type size
 
 
+@plot_style()
 def plot_confusion(
     classes: Sequence[str], matrix: ArrayLike, *, viewer_has_fonts: bool = False
 ) -> Figure:
     """Rows are true classes and columns answers. A cell's shade is its share of its row.
 
     `viewer_has_fonts` is for SVG whose text stays text: names then need no font on this machine.
+
+    Example:
+        plot_confusion(["no", "yes"], [[48, 2], [5, 45]]).savefig("confusion.png")
     """
     counts, size = np.asarray(matrix), len(classes)
     if counts.shape != (size, size):
@@ -37,7 +42,7 @@ def plot_confusion(
     longest = max(len(label) + sum(char > "\u2e7f" for char in label) for label in labels) * letter
     upright = longest < cell
     side = size * cell + 0.6
-    figure = Figure((side + longest, side + (0.1 if upright else longest)), layout="constrained")
+    figure = new_figure(side + longest, side + (0.1 if upright else longest))
     axes = figure.subplots()
 
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)

@@ -1,1 +1,1 @@
-"""Compiled kernels, and the threads that run them."""
+"""Running long work: compiled kernels, threads, progress, and the machine under them."""

@@ -1,7 +1,8 @@
 """Numba, as hwsim uses it: cached on disk, free of the GIL, and visible to the type checker."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
 from numba import njit
 
@@ -9,5 +10,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
-    decorator: Callable[[Function], Function] = njit(cache=True, nogil=True, **options)
-    return decorator
+    """A decorator that compiles a function on its first call. `options` are those of `njit`."""
+
+    def compiled(function: Function) -> Function:
+        dispatcher = njit(nogil=True, **options)(function)
+        # Where neither the install nor the home can be written, each run compiles afresh.
+        with suppress(RuntimeError):
+            if dispatcher is not function:  # as it is under NUMBA_DISABLE_JIT
+                dispatcher.enable_caching()
+        return cast(Function, dispatcher)
+
+    return compiled

@@ -1,27 +1,54 @@
-"""Threads that share each stage of a search. The compiled stages run free of the GIL."""
+"""The one pool of threads. Compiled kernels, BLAS and outside programs run free of the GIL."""
 
-import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cache
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from software_ref.compute.machine import usable_cores
+from software_ref.compute.progress import Progress, no_progress, tracked
+from software_ref.errors import InputError, option
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_controller = cache(ThreadpoolController)  # finding the loaded libraries takes milliseconds
+MAX_JOBS = 1024
 
 
 class Workers:
-    def __init__(self, pool: ThreadPoolExecutor, count: int) -> None:
+    """Shares tasks among the `count` workers of an executor, such as threads or a Dask cluster."""
+
+    def __init__(self, pool: Executor, count: int) -> None:
         self.pool, self.count = pool, count
 
-    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
-        return list(self.pool.map(work, tasks))
+    def map(
+        self,
+        work: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        progress: Progress = no_progress,
+    ) -> list[Result]:
+        """The result of `work` on each task, in the tasks' order."""
+        futures = [self.pool.submit(work, task) for task in tasks]
+        return [future.result() for future in tracked(futures, progress)]
+
+    def as_finished(
+        self, work: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
+        """The results in any order. Tasks are drawn only as workers come free."""
+        waiting = iter(tasks)
+        running: set[Future[Result]] = set()
+        while True:
+            room = 2 * self.count - len(running)
+            running |= {self.pool.submit(work, task) for task in islice(waiting, room)}
+            if not running:
+                return
+            finished, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in finished)
 
     def share(self, work: Callable[[slice], Result], size: int) -> list[Result]:
         """Call `work` on consecutive slices that cover `size` items."""
@@ -30,17 +57,17 @@ class Workers:
         return self.map(work, (slice(*ends) for ends in pairwise(edges)))
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Between small products its other threads only spin, and slow any other work."""
-    with _controller().limit(limits=1, user_api="blas"):
-        yield
+def check_jobs(jobs: int | None) -> None:
+    """Refuse a number of threads that `start_workers` would, before any other work is done."""
+    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"{option('jobs')} must be 1 to {MAX_JOBS}, got {jobs}")
 
 
 @contextmanager
-def start_workers(jobs: int | None) -> Iterator[Workers]:
-    """None uses every core."""
-    count = jobs or os.cpu_count() or 1
+def start_workers(jobs: int | None = None) -> Iterator[Workers]:
+    """A pool of `jobs` threads, or one for each core. BLAS has one thread in each."""
+    check_jobs(jobs)
+    count = jobs or usable_cores()
     pool = ThreadPoolExecutor(count)
     with one_blas_thread():
         try:
@@ -49,10 +76,24 @@ def start_workers(jobs: int | None) -> Iterator[Workers]:
             pool.shutdown(cancel_futures=True)  # Ctrl-C waits for the running tasks alone
 
 
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Limit BLAS to one thread. Between small products the others only spin, and slow all else."""
+    with _loaded_libraries(len(sys.modules)).limit(limits=1, user_api="blas"):
+        yield
+
+
 def on_one_thread(batches: Iterator[Result]) -> Iterator[Result]:
+    """Compute each batch under `one_blas_thread`, and leave the caller's own work unlimited."""
     while True:
         with one_blas_thread():
             batch = next(batches, None)
         if batch is None:
             return
         yield batch
+
+
+@lru_cache(maxsize=1)
+def _loaded_libraries(modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, so look again only after an import, which may add one."""
+    return ThreadpoolController()

@@ -5,7 +5,6 @@ An output replaces only what hwsim wrote and nobody has changed, unless it is wr
 """
 
 import errno
-import fcntl
 import os
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -111,6 +110,8 @@ def locked(folder: Path) -> Iterator[list[int]]:
 
 
 def _lock(descriptor: int, folder: Path) -> None:
+    import fcntl  # not at the top, so that Windows gets as far as `check_system`
+
     deadline = time.monotonic() + LOCK_SECONDS
     while time.monotonic() < deadline:
         with suppress(BlockingIOError):

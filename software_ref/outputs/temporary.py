@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import secrets
 import shutil
 import subprocess
@@ -10,9 +11,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from software_ref.compute.machine import check_system
 from software_ref.errors import InputError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_SYSTEM_FOLDERS = ("/tmp", "/var/tmp")
 
 
 @contextmanager
@@ -23,6 +26,7 @@ def cleanup_script(script: str, *paths: Path, holding: Sequence[int] = ()) -> It
     group of its own, out of the way of Ctrl-C, and the group's id is yielded. `holding` names file
     descriptors to keep open, with their locks, until the script is done.
     """
+    check_system()
     with subprocess.Popen(
         ["/bin/sh", "-c", f"trap '' HUP INT TERM; read _; {script}", "hwsim", *paths],
         stdin=subprocess.PIPE,
@@ -54,9 +58,14 @@ def temporary_folder(parent: Path, prefix: str) -> Iterator[Path]:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """A temporary folder for programs to work in. If its disk fills, that is the error raised."""
+    """A temporary folder for programs to work in. If its disk fills, that is the error raised.
+
+    Its path is plain ASCII with no space, whatever TMPDIR is.
+    """
+    check_system()
+    parent = _scratch_parent()
     try:
-        with temporary_folder(Path(tempfile.gettempdir()), "hwsim-") as folder:
+        with temporary_folder(parent, "hwsim-") as folder:
             try:
                 yield folder
             finally:
@@ -69,6 +78,23 @@ def scratch_folder() -> Iterator[Path]:
         if not (isinstance(cause, OSError) and cause.errno in NO_ROOM):
             raise
         raise InputError(
-            f"there is no room for temporary files in {tempfile.gettempdir()} ({cause.strerror}); "
+            f"there is no room for temporary files in {parent} ({cause.strerror}); "
             "free some space, or set TMPDIR to a folder on another disk"
         ) from cause
+
+
+def _scratch_parent() -> Path:
+    """TMPDIR, unless make, ABC or Icarus would misread its path, or it forbids running programs."""
+    asked = tempfile.gettempdir()
+    usable = [
+        path
+        for path in (Path(name).resolve() for name in (asked, *_SYSTEM_FOLDERS))
+        if re.fullmatch(r"[\w./+-]+", str(path), re.ASCII) and os.access(path, os.W_OK | os.X_OK)
+    ]
+    if not usable:
+        raise InputError(
+            f"simulators cannot work in {asked}; set TMPDIR to a folder whose path has only ASCII "
+            "letters, digits and . _ + -"
+        )
+    no_programs = getattr(os, "ST_NOEXEC", 0)  # Linux alone reports it
+    return min(usable, key=lambda path: os.statvfs(path).f_flag & no_programs)

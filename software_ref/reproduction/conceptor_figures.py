@@ -2,20 +2,20 @@
 
 from itertools import combinations_with_replacement
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 
 from software_ref.conceptor import algebra
 from software_ref.conceptor.thesis.evidence import APERTURES, energies
 from software_ref.conceptor.thesis.snippets import Snippets
+from software_ref.plots.images import new_figure, plot_style
 from software_ref.reproduction import conceptor_published as published
 from software_ref.reproduction.conceptor_results import Insides, Results
 
 _PHONES_SHOWN = 10
 
 
-@mpl.rc_context({"text.parse_math": False})  # labels stay text
+@plot_style()
 def all_figures(results: Results) -> dict[str, Figure]:
     training, test = results.corpus.whole
     groups = enumerate(results.group_changes.items(), 1)
@@ -30,7 +30,7 @@ def all_figures(results: Results) -> dict[str, Figure]:
 
 
 def gradients(insides: Insides, training: Snippets) -> Figure:
-    figure = Figure(figsize=(11, 4.2), layout="constrained")
+    figure = new_figure(11, 4.2)
     shown = np.sort(
         np.random.default_rng(0).permutation(np.flatnonzero(training.counts))[:_PHONES_SHOWN]
     )
@@ -53,7 +53,7 @@ def gradients(insides: Insides, training: Snippets) -> Figure:
 
 def group_changes(number: int, group: str, changes: dict[str, list[float]]) -> Figure:
     panels = changes | {"thesis: mean of three": [*map(float, published.GROUP_CHANGES[group])]}
-    figure = Figure(figsize=(12.5, 3.2), layout="constrained")
+    figure = new_figure(12.5, 3.2)
     limit = max(np.abs(list(panels.values())).max(), 1)
     for axes, (title, values) in zip(
         figure.subplots(1, len(panels), sharey=True), panels.items(), strict=True
@@ -75,7 +75,7 @@ def group_changes(number: int, group: str, changes: dict[str, list[float]]) -> F
 
 def distribution(snippets: Snippets, side: int) -> Figure:
     """`side` is 0 for training and 1 for test."""
-    figure = Figure(figsize=(12, 4), layout="constrained")
+    figure = new_figure(12, 4)
     axes = figure.subplots()
     ours = dict(zip(snippets.classes, snippets.counts, strict=True))
     theirs = {phone: counts[side] for phone, counts in published.COUNTS.items()}
@@ -93,7 +93,7 @@ def distribution(snippets: Snippets, side: int) -> Figure:
 
 
 def losses(insides: Insides) -> Figure:
-    figure = Figure(figsize=(7, 4), layout="constrained")
+    figure = new_figure(7, 4)
     axes = figure.subplots()
     epochs = range(1, len(insides.losses) + 1)
     axes.plot(epochs, insides.losses, "o-", ms=3, label=["training", "validation"])
@@ -112,7 +112,7 @@ def similarities(insides: Insides, training: Snippets) -> Figure:
     matrix = np.empty((len(present), len(present)))
     for i, j in combinations_with_replacement(range(len(present)), 2):
         matrix[i, j] = matrix[j, i] = algebra.similarity(conceptors[i], conceptors[j])
-    figure = Figure(figsize=(10, 9), layout="constrained")
+    figure = new_figure(10, 9)
     axes = figure.subplots()
     figure.colorbar(axes.imshow(matrix, cmap="coolwarm"), shrink=0.7)
     phones = [training.classes[index] for index in present]

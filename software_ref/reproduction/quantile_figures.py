@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 from software_ref.audio.label_reading import read_labels
 from software_ref.audio.segments import Segment
 from software_ref.data.audio_folder import Utterance
+from software_ref.plots.images import new_figure, plot_style
 from software_ref.plots.prediction import plot_prediction
 from software_ref.prediction import Labeller
 from software_ref.reproduction.quantile_results import EXAMPLE_1, Scored
@@ -15,9 +16,10 @@ _WORD_HOP = 32
 _WORD_MARGIN = 0.04  # seconds
 
 
+@plot_style()
 def success_rates(z: dict[str, list[Scored]]) -> Figure:
     """Figure 2."""
-    figure = Figure(figsize=(12, 5), layout="constrained")
+    figure = new_figure(12, 5)
     for axes, (pair, series) in zip(
         figure.subplots(2, 5, sharex=True).flat, z.items(), strict=True
     ):
@@ -33,9 +35,10 @@ def success_rates(z: dict[str, list[Scored]]) -> Figure:
     return figure
 
 
+@plot_style()
 def ranges(pair: str, series: list[Scored]) -> Figure:
     """Figure 3."""
-    figure = Figure(figsize=(9, 4.5), layout="constrained")
+    figure = new_figure(9, 4.5)
     axes = figure.subplots()
     first, second = series[0].model.classes
     for side, (colour, name) in enumerate((("C0", second), ("C1", first))):
