@@ -9,12 +9,12 @@ import time
 from gen.spice import Design, build_circuit
 from gen.spice.quantities import in_units
 from hwsim.analog.verification import verify_spice
-from software_ref.catalogue import NETWORKS, RECIPES, load_model
+from software_ref.catalogue import NETWORKS, PAIRS, load_model
 from software_ref.data import load_data
 
 
 def main() -> None:
-    data, names = load_data("esl"), sys.argv[1:] or [*RECIPES, *NETWORKS]
+    data, names = load_data("esl"), sys.argv[1:] or [*PAIRS, *NETWORKS]
     cases = [(name, name, Design()) for name in names]
     if "dcl-iy" in names:
         cases += [

@@ -21,7 +21,7 @@ from software_ref.chain import reference_trace
 from software_ref.chain.boundaries import BoundaryScore, boundaries_of, score_boundaries
 from software_ref.chain.excerpt import Excerpt
 from software_ref.chain.shipped import NAME, train_chain_pair
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 
 SHIPPED = Path(software_ref.__file__).with_name("models") / f"{NAME}.json"
 AGREEMENT = (
@@ -78,7 +78,7 @@ def main() -> None:
     parser.add_argument("part", choices=["sentences", "widest", "speeds", "boundaries"])
     parser.add_argument("--first", type=int, help="only this many sentences")
     options = parser.parse_args()
-    model, items = load_quantile_model(SHIPPED), load_utterances("timit-sample").items
+    model, items = load_quantile_model(SHIPPED), load_data("timit-sample").items
     tests = sorted((i for i in items if i.is_test), key=lambda item: -item.recording.seconds)
     tests, core = tests[: options.first], build_circuit(model)
 

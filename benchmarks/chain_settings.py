@@ -16,7 +16,7 @@ from software_ref.chain.matching import match
 from software_ref.chain.reference import changes, pulses_of, running_discriminants
 from software_ref.chain.shipped import CLASSES, train_chain_pair
 from software_ref.chain.trace import events_of
-from software_ref.data.sources import load_utterances
+from software_ref.data.loading import load_data
 from software_ref.front_end import Cochlea
 
 PAIRS = [("dcl", "iy"), ("s", "iy"), ("n", "aa"), ("z", "ih"), ("kcl", "ih")]
@@ -45,7 +45,7 @@ def variants() -> Iterator[tuple[str, tuple[str, str], Cochlea, Detector]]:
 
 
 def main() -> None:
-    items = [item for item in load_utterances("timit-sample").items if not item.is_test]
+    items = [item for item in load_data("timit-sample").items if not item.is_test]
     rate = Cochlea().rate
     sounds = [item.recording.read(rate) for item in items]
     truths = [boundaries_of(item.segments) for item in items]

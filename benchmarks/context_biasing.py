@@ -27,8 +27,8 @@ from software_ref.conceptor.thesis.recogniser import (
 )
 from software_ref.conceptor.thesis.snippets import Snippets
 from software_ref.conceptor.tracks import read_tracks
-from software_ref.data import load_utterances
-from software_ref.data.utterances import class_names
+from software_ref.data import load_data
+from software_ref.data.utterance import class_names
 from software_ref.front_end import Mfcc
 
 FOLDS = 4
@@ -141,7 +141,7 @@ def appended(first, recent, training, held_out):
 
 
 def main():
-    everyone = load_utterances("timit-sample").items
+    everyone = load_data("timit-sample").items
     classes = class_names(everyone)
     tracks = read_tracks([u for u in everyone if not u.is_test], Mfcc(), classes)
     snippets = Snippets.of(tracks, classes)

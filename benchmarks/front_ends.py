@@ -6,7 +6,7 @@ most confusable common phones. The test speakers are not read.
 
 import numpy as np
 
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.data.labelled_frames import labelled_frames
 from software_ref.front_end import ConstantQ, EqualLoudness, LogPeriodogram, Mfcc
 from software_ref.quantile.search import best_pair
@@ -42,7 +42,7 @@ def errors_by_speaker(data, speakers, fit):
 
 
 def main():
-    everyone = load_utterances("timit-sample")
+    everyone = load_data("timit-sample")
     training = everyone._replace(items=[u for u in everyone.items if not u.is_test])
     speakers = np.unique([utterance.speaker for utterance in training.items])
     print("| front end | Z error % | change | B error % | change |\n|---|---|---|---|---|")

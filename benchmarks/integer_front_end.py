@@ -8,7 +8,7 @@ import numpy as np
 
 from software_ref.catalogue import load_model
 from software_ref.coding import Coding
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.front_end import AUDIO_FRONT_ENDS
 from software_ref.integer_front_end import IntegerFrontEnd, to_pcm
 
@@ -25,7 +25,7 @@ class Agreement(NamedTuple):
 
 @cache
 def sentences():
-    items = load_utterances("timit-sample").items
+    items = load_data("timit-sample").items
     return [(to_pcm(item.recording.read(RATE)), item.segments) for item in items]
 
 

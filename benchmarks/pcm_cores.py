@@ -8,7 +8,7 @@ from hwsim.digital.staged import verify_staged
 from hwsim.digital.synthesis import synthesise
 from software_ref.catalogue import load_model
 from software_ref.coding import LOG_PERIODOGRAM_CODING
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.front_end import ConstantQ, EqualLoudness, LogPeriodogram, MelBands, Mfcc
 from software_ref.quantile import Quantile, QuantilePair
 
@@ -37,7 +37,7 @@ for name, model in MODELS.items():
 
 print("\n| core | frames | mismatches | clocks a frame | seconds | CPU seconds |")
 print("|---|---|---|---|---|---|")
-tests = [item.recording for item in load_utterances("timit-sample").items if item.is_test]
+tests = [item.recording for item in load_data("timit-sample").items if item.is_test]
 for name in ("`dcl-iy`", "`mel-bands`"):
     started, cpu = time.perf_counter(), sum(os.times()[:4])
     run = verify_staged(core_for(MODELS[name], takes="pcm"), tests)

@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 
 from software_ref.audio.features import read_features
 from software_ref.audio.label_reading import read_labels
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.front_end import Mfcc
 
 EXAMPLES = 30
@@ -31,9 +31,7 @@ def archive(name):
 
 @cache
 def _timit():
-    return [
-        (u, read_features(u.recording.path, Mfcc())) for u in load_utterances("timit-sample").items
-    ]
+    return [(u, read_features(u.recording.path, Mfcc())) for u in load_data("timit-sample").items]
 
 
 def _cut(frames, segment):

@@ -8,7 +8,7 @@ from hwsim.digital.staged import verify_runs
 from hwsim.digital.synthesis import synthesise
 from rtl.conceptor.core import sleeping_clocks
 from software_ref.catalogue import load_model
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.system.model import recording_codes
 
 PAUSE_FRAMES = 400  # 3 s
@@ -34,7 +34,7 @@ def sizes(model):
 
 def activity(model):
     """With codes offered on every clock, a core is never idle: the clocks of a run are its work."""
-    sentences = [each for each in load_utterances("timit-sample").items if each.is_test]
+    sentences = [each for each in load_data("timit-sample").items if each.is_test]
     plain = [
         np.concatenate(list(recording_codes(model.conceptors, each.recording)))
         for each in sentences

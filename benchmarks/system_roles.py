@@ -19,13 +19,13 @@ from software_ref.conceptor.recogniser.pipeline import MID_CODE
 from software_ref.conceptor.tracks import UNLABELLED, snippet_labels
 from software_ref.conceptor.training import Settings, encoders, train_conceptor, trainer
 from software_ref.conceptor.training.examples import Batch, Examples
-from software_ref.data import Spectra, load_utterances
+from software_ref.data import Spectra, load_data
 from software_ref.model import joined_classes
 from software_ref.network import Branch, Network, Tree
 from software_ref.quantile.training import train_pair
 from software_ref.system import Gate, SystemModel
 from software_ref.system.model import recording_codes
-from software_ref.system.training import fit_gate, hear
+from software_ref.system.training import fit_gate, training_sound
 
 FOLDS, JUDGES, EXTRA_INPUTS = 3, 12, 4
 DECIBELS = (0, -12, -24)
@@ -122,7 +122,7 @@ def as_inputs(model, judges, data):
 def roles(data, classes):
     """The conceptors, and for each role its answers and its gate."""
     model = train_conceptor(data, classes, bits=8)
-    heard = hear(model, [each for each in data.items if not each.is_test])
+    heard = training_sound(model, [each for each in data.items if not each.is_test])
     stretches = np.split(heard.codes, np.flatnonzero(heard.starts)[1:])
     said = np.concatenate([ungated(model.integer, codes) for codes in stretches])
     judges, gate = confusable_pairs(model, heard, said), fit_gate(model, heard, "h#")
@@ -150,7 +150,7 @@ def roles(data, classes):
 
 
 def main():
-    corpus = load_utterances("timit-sample")
+    corpus = load_data("timit-sample")
     classes = corpus.classes
     sentences = [each for each in corpus.items if not each.is_test]
     speakers = sorted({each.speaker for each in sentences})

@@ -86,7 +86,9 @@ def threshold_frames(model: Model, seed: int = 0) -> Stimulus:
     network = require_network(model, _JOB)
     starts = random_frames(network, 256, seed).codes
     found = nearest_frames(network, starts, np.random.default_rng(seed))
-    names = [f"corner: decision {k} {'only just' if fires else 'all but'} fires" for k, fires in found]
+    names = [
+        f"corner: decision {k} {'only just' if fires else 'all but'} fires" for k, fires in found
+    ]
     return Stimulus(names, np.array([*found.values()], np.int64).reshape(-1, starts.shape[1]))
 
 

@@ -92,7 +92,11 @@ class _ThresholdSearch:
         self.counts = np.array([len(own) for own in terms])
         self.offsets = np.cumsum(self.counts) - self.counts
         self.terms = np.array(
-            [(t.neuron.first - 1, t.neuron.length, t.weight, t.neuron.gain) for o in terms for t in o]
+            [
+                (t.neuron.first - 1, t.neuron.length, t.weight, t.neuron.gain)
+                for o in terms
+                for t in o
+            ]
         )
         # With weights that share a factor, scores come only in steps of it.
         strides = [math.gcd(*(term.weight for term in own)) for own in terms]

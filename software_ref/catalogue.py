@@ -1,48 +1,33 @@
-"""The shipped models, how they are trained, and what a MODEL argument means."""
+"""The shipped models, and what a MODEL argument means."""
 
 import itertools
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 
-from software_ref.chain import shipped as chain
-from software_ref.data import Spectra
+from software_ref.data.corpus import ESL, TIMIT_SAMPLE
 from software_ref.errors import InputError
 from software_ref.model import Model
 from software_ref.model_file import QuantileModel, read_model
-from software_ref.quantile.training import train_pair
 from software_ref.text.names import stem_for_classes, stem_for_outputs
 
 _FOLDER = Path(__file__).with_name("models")
-_PHONEMES = ("aa", "ao", "dcl", "iy", "sh")
 
-# Each shipped pair's recipe takes the `esl` spectra.
-RECIPES: dict[str, Callable[[Spectra], Model]] = {
-    "-".join(pair): partial(train_pair, classes=pair, criterion="b", max_len=13)
-    for pair in itertools.combinations(_PHONEMES, 2)
-}
-# The classes of each shipped network, and its budget in cells.
-NETWORKS = {
-    "dcl-iy-net": (("dcl", "iy"), 60),
-    "aa-ao-net": (("aa", "ao"), 45),
-    "phonemes5": (_PHONEMES, 125),
-}
-# Each shipped chain's recipe reads `timit-sample`.
-CHAINS = {chain.NAME: chain.train_chain_pair}
-SYSTEM = "timit-system"  # what `train_system` makes of `timit-sample`
-QUANTILE_MODELS = (*RECIPES, *NETWORKS, *CHAINS)
+PAIRS = tuple(map("-".join, itertools.combinations(("aa", "ao", "dcl", "iy", "sh"), 2)))
+NETWORKS = ("dcl-iy-net", "aa-ao-net", "phonemes5")
+CHAINS = ("tcl-ih-cochlea",)
+SYSTEM = "timit-system"
+QUANTILE_MODELS = (*PAIRS, *NETWORKS, *CHAINS)
 SHIPPED = (*QUANTILE_MODELS, SYSTEM)
-
-CORPORA = {name: "timit-sample" if name in (*CHAINS, SYSTEM) else "esl" for name in SHIPPED}
-TERMS = {
-    "esl": "TIMIT spectra from the R package ElemStatLearn, GPL 2 or later",
-    "timit-sample": "© 1993 Linguistic Data Consortium, CC BY-NC-SA: no commercial use",
-}
+CORPORA = {name: TIMIT_SAMPLE if name in (*CHAINS, SYSTEM) else ESL for name in SHIPPED}
 TERMS_FILE = _FOLDER / "TERMS.md"
 
 
 def load_model(source: str | Path) -> Model:
-    """A shipped model by name, or a model file."""
+    """A shipped model by its name, or a model file by its path. Loading runs no code.
+
+    >>> load_model("dcl-iy").classes
+    ('dcl', 'iy')
+    """
     if isinstance(source, str) and source.lower() in SHIPPED:
         return read_model(_FOLDER / f"{source.lower()}.json")
     if not Path(source).exists():

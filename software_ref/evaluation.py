@@ -1,65 +1,212 @@
-"""Score a model on labelled spectra."""
+"""Score any model on labelled data."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
 from software_ref.coding import GAIN_HEADROOM
-from software_ref.data.spectra import Spectra, Split, class_indices, listed
-from software_ref.errors import InputError
-from software_ref.model import Model
-from software_ref.model_file import QuantileModel
-from software_ref.scores import Scores, score
+from software_ref.conceptor.phones import accuracy_on_39
+from software_ref.data.classes import class_indices, listed
+from software_ref.data.dataset import Dataset, Split
+from software_ref.errors import InputError, option
+from software_ref.model import Model, joined_classes
+from software_ref.scores import NO_CLIP, Scores, score
 
 GAIN_DRAWS = 20
+# The middles of four equal parts of ±12 dB. A model with context hears a whole recording at each.
+_GAINS_DECIBELS = (-9.0, -3.0, 3.0, 9.0)
 _BATCH_VALUES = 2**17  # a batch of frames that stays in cache
 
 
 @dataclass(frozen=True)
 class Evaluation(Scores):
-    integer_errors: int  # of the integer form, which is what the hardware computes
+    """`integer` and `clips` score what the hardware answers.
+
+    The other fields of `Scores` are about the frames of the float form, if the model has one.
+    """
+
+    integer: Scores
+    integer_errors: int
     integer_accuracy: float
-    accuracy_under_gain: float  # of the integer form, with each frame up to 12 dB louder or softer
+    accuracy_under_gain: float  # of the integer form, on input up to 12 dB louder or softer
+    float_clips: Scores | None
+    accuracy_39_phones: float | None  # if the classes are TIMIT's
+    integer_accuracy_39_phones: float | None
+    split: Split
+    split_seed: int | None
+    split_by: str
+    notes: tuple[str, ...]
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"split_seed": self.split_seed}
 
 
-def evaluate(model: QuantileModel, data: Spectra, split: Split = "test") -> Evaluation:
-    """Score the rows of `split` that belong to the model's classes, and their clips if any."""
-    model.front_end.check_source(data.front_end)
-    names = data.resolve_classes(model.classes)
-    rows = np.flatnonzero(data.chosen(split, names))
-    if not len(rows):
-        raise InputError(f"the {split} split has no rows of {listed(names)}; try --split all")
-    truth, training = class_indices(data.labels[rows], names), data.chosen("train", names)
-    answers, integer_answers = np.empty((2, len(rows)), np.int64)
-    for batch in row_batches(len(rows), data.front_end.bins):
-        values = data.values[rows[batch]]
-        answers[batch] = class_indices(
-            model.predict(values, "float" if model.has_float_form else "integer"), model.classes
+class _Answered(NamedTuple):
+    """Class indices for each frame that is scored, and for each that training had."""
+
+    truth: Integers
+    clips: Integers | None
+    integer: Integers
+    unrounded: Integers
+    accuracy_under_gain: float
+    training: Integers
+    training_clips: Integers | None
+
+
+def evaluate(
+    model: Model,
+    data: Dataset,
+    split: Split = "test",
+    progress: Callable[[float], None] = lambda done: None,
+) -> Evaluation:
+    """Score the frames of a split that belong to the model's classes, and their clips if any.
+
+    Parameters
+    ----------
+    model : of any kind. One with context needs sound, and is told no boundary in it.
+    data : from `load_data`. Nothing that the model's training heard is in the test split.
+    split : "test", "train" or "all".
+    progress : is called with the share done.
+
+    Examples
+    --------
+    >>> evaluate(load_model("dcl-iy"), load_data("esl")).integer_errors  # doctest: +SKIP
+    23
+    """
+    data = data.split_for(model)
+    names = data.spelling_of(model.classes)
+    present = data.classes_of(model)
+    if not present:
+        raise InputError(
+            f"the data has no rows of class {names[0]!r} or of the model's others; its classes "
+            f"are: {listed(data.classes)}"
         )
-        integer_answers[batch] = model.integer_class(model.encode(values))
-    scores = score(
-        model.classes,
-        truth,
-        answers,
-        training=class_indices(data.labels[training], names),
-        clips=None if data.clips is None else data.clips[rows],
-        training_clips=None if data.clips is None else data.clips[training],
+    answer = _answer_recordings if model.has_context else _answer_frames
+    found = answer(model, data, split, names, progress)
+    if found is None:
+        why = f" {data.notes[-1]}" if data.notes and split == "test" else ""
+        raise InputError(
+            f"the {split} split has no rows of {listed(present)} to score; give other data, or "
+            f"score what training heard too with {option('split', 'all')}.{why}"
+        )
+    notes = data.notes
+    if model.heard is None and data.split_seed is not None and split == "test":
+        notes += _check_same_split(model, data, len(found.training))
+    integer, unrounded = (
+        score(
+            model.classes,
+            found.truth,
+            answers,
+            training=found.training,
+            clips=found.clips,
+            training_clips=found.training_clips,
+        )
+        for answers in (found.integer, found.unrounded)
     )
-    integer_errors = int(np.sum(integer_answers != truth))
+    if len(present) < len(names) <= 12:
+        notes += (f"The data has none of {listed([n for n in names if n not in present])}.",)
+    if data.has_sound:
+        clips = sum(u.is_clip and u.segments[0].label in names for u in data.recordings(split))
+        if silent := clips - (integer.clips.frames if integer.clips else 0):
+            notes += (f"{silent} clips are silent, and are not scored.",)
+
+    def on_39_phones(answers: Integers) -> float | None:
+        return accuracy_on_39(found.truth, answers, model.classes) if model.has_context else None
+
     return Evaluation(
-        **vars(scores),
-        integer_errors=integer_errors,
-        integer_accuracy=1 - integer_errors / len(rows),
-        accuracy_under_gain=accuracy_under_gain(model, data.values[rows], truth),
+        **vars(replace(unrounded, clips=integer.clips)),
+        integer=integer,
+        integer_errors=integer.errors,
+        integer_accuracy=integer.accuracy,
+        accuracy_under_gain=found.accuracy_under_gain,
+        float_clips=unrounded.clips if model.has_float_form else None,
+        accuracy_39_phones=on_39_phones(found.unrounded),
+        integer_accuracy_39_phones=on_39_phones(found.integer),
+        split=split,
+        split_seed=data.split_seed,
+        split_by=data.split_by,
+        notes=notes,
     )
 
 
-def accuracy_under_gain(
-    model: QuantileModel, values: Floats, truth: Integers, seed: int = 0
-) -> float:
+def _answer_frames(
+    model: Model, data: Dataset, split: Split, names: list[str], progress: Callable[[float], None]
+) -> _Answered | None:
+    present = data.classes_of(model)
+    frames = data.spectra(present, model.front_end, max(model.bins_read), progress)
+    own = np.isin(frames.labels, present)
+    rows, training = np.flatnonzero(own & frames.chosen(split)), own & ~frames.is_test
+    if not len(rows):
+        return None
+
+    def batches() -> Iterator[Floats]:
+        return (frames.values[rows[each]] for each in row_batches(len(rows), model.front_end.bins))
+
+    truth = class_indices(frames.labels[rows], names)
+    integer = joined_classes(model.label_spectra(batches()))
+    return _Answered(
+        truth,
+        None if frames.clips is None else frames.clips[rows],
+        integer,
+        joined_classes(model.label_in_float(batches())) if model.has_float_form else integer,
+        accuracy_under_gain(model, frames.values[rows], truth),
+        class_indices(frames.labels[training], names),
+        None if frames.clips is None else frames.clips[training],
+    )
+
+
+def _answer_recordings(
+    model: Model, data: Dataset, split: Split, names: list[str], progress: Callable[[float], None]
+) -> _Answered | None:
+    """Score the five-frame snippets that lie wholly inside a segment, and clips' audible frames."""
+    from software_ref.conceptor import tracks  # loads the decoders
+
+    chosen = [u for u in data.recordings(split) if any(s.label in names for s in u.segments)]
+    front_end, columns = model.audio_front_end("the data"), []
+    for number, each in enumerate(chosen):
+        recording = tracks.playable(each, front_end)
+        truth = tracks.frame_labels(each, front_end, names)
+        integer = joined_classes(model.label_sound(recording))
+        unrounded = integer
+        if model.has_float_form:
+            unrounded = joined_classes(model.label_sound(recording, "float"))
+        louder = [joined_classes(model.label_sound(recording, decibels=g)) for g in _GAINS_DECIBELS]
+        clip = np.full(len(truth), number if each.is_clip else NO_CLIP)
+        rows = np.array([truth, clip, integer, unrounded, *louder])
+        columns.append(rows[:, truth != tracks.UNLABELLED])
+        progress(len(columns) / len(chosen))
+    if not any(column.size for column in columns):
+        return None
+    truth, clips, integer, unrounded, *louder = np.concatenate(columns, axis=1)
+    training = tracks.training_snippets(data.recordings("train"), front_end, names)
+    return _Answered(truth, clips, integer, unrounded, float(np.mean(louder == truth)), *training)
+
+
+def _check_same_split(model: Model, data: Dataset, frames: int) -> tuple[str, ...]:
+    """A model of format version 1 knows only how many frames it learnt, and how many it missed."""
+    facts = model.facts()
+    if "train_frames" not in facts:
+        return ()
+    same = facts["train_frames"] == frames
+    if same and "train_errors" in facts:
+        same = facts["train_errors"] == evaluate(model, data, "train").errors
+    if not same:
+        raise InputError(
+            "this model file has no record of the sound that it was trained on, and this split of "
+            "the data is not the one of its training, so the test could include that sound. Train "
+            f"it again; or, if it has heard none of this data, use {option('split', 'all')}"
+        )
+    return ("This model has no record of what it heard; train it again if the data has changed.",)
+
+
+def accuracy_under_gain(model: Model, values: Floats, truth: Integers, seed: int = 0) -> float:
+    """The integer form's accuracy on (frames × bins) `values`, each up to 12 dB louder or softer.
+
+    `truth` holds class indices, and `seed` draws the gains.
+    """
     gains = np.random.default_rng(seed).uniform(-1, 1, (GAIN_DRAWS, len(values), 1)) * GAIN_HEADROOM
     right = 0
     for batch in row_batches(*values.shape):
@@ -69,53 +216,7 @@ def accuracy_under_gain(
     return right / gains.size
 
 
-def other_data_notes(model: QuantileModel, data: Spectra) -> tuple[str, ...]:
-    frames = int(data.chosen("train", data.resolve_classes(model.classes)).sum())
-    return changed_split_notes(model, data.split_seed, frames)
-
-
-def changed_split_notes(model: Model, split_seed: int | None, frames: int) -> tuple[str, ...]:
-    """A drawn split is the one of training only while the data stays as it was."""
-    if split_seed is None or model.training is None or model.training.frames == frames:
-        return ()
-    return (
-        f"The model learnt from {model.training.frames} frames, and this split leaves {frames} for "
-        "training, so it is not the split of then. If the model has never seen this data, score "
-        "it all with --split all; if the data has changed, train again.",
-    )
-
-
 def row_batches(frames: int, bins: int) -> Iterator[slice]:
-    """Of a size that stays in cache."""
+    """Slices of `frames` rows, of a size that stays in cache."""
     size = max(256, _BATCH_VALUES // bins)
     return (slice(start, start + size) for start in range(0, frames, size))
-
-
-class Discriminant(Protocol):
-    @property
-    def classes(self) -> tuple[str, str]: ...
-
-    def decision_function(self, spectra: Floats) -> Floats: ...
-
-
-class Separation(NamedTuple):
-    frames: int
-    errors: int
-    fisher: float  # the paper's (8), with sample variances
-
-    @property
-    def error_rate(self) -> float:
-        return self.errors / self.frames
-
-
-def separation(
-    model: Discriminant, data: Spectra, split: Split, ties_are_errors: bool = False
-) -> Separation:
-    """How a real-valued discriminant parts two classes. The paper counts f = θ as an error."""
-    first, second = (
-        model.decision_function(data.subset(split, [name]).values) for name in model.classes
-    )
-    errors = np.sum(first >= 0 if ties_are_errors else first > 0) + np.sum(second <= 0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        fisher = (first.mean() - second.mean()) ** 2 / (first.var(ddof=1) + second.var(ddof=1))
-    return Separation(len(first) + len(second), int(errors), float(fisher))

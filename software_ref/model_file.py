@@ -10,7 +10,7 @@ from software_ref.conceptor.model import ConceptorModel
 from software_ref.errors import InputError
 from software_ref.model import Model
 from software_ref.network import Network
-from software_ref.outputs import write_file
+from software_ref.outputs import protect_input, write_file
 from software_ref.quantile.pair import QuantilePair
 from software_ref.record import Record
 from software_ref.system import SystemModel
@@ -44,6 +44,7 @@ class _File(Record, frozen=True):
 
 
 def model_json(model: Model) -> bytes:
+    """The content of its model file."""
     encoded = msgspec.json.encode(
         {"format": FORMAT, "version": VERSION, "model": model}, enc_hook=_plain
     )
@@ -52,10 +53,16 @@ def model_json(model: Model) -> bytes:
 
 
 def save_model(model: Model, path: str | Path) -> None:
+    """Write a model of any kind to the JSON file `path`, whole or not at all.
+
+    >>> save_model(model, "words.json")  # doctest: +SKIP
+    """
     write_file(Path(path), model_json(model))
 
 
 def read_model(path: Path) -> Model:
+    """The model in a file of any released format version."""
+    protect_input(path)
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)

@@ -2,60 +2,43 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from software_ref.arrays import Floats, Integers
-from software_ref.audio.features import frame_starts, stream_features
+from software_ref.audio.features import stream_features
 from software_ref.audio.label_writing import LabelFormat, label_lines
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
-from software_ref.conceptor.scoring import clip_answers
-from software_ref.data.clip_table import clip_header
+from software_ref.data.clips import audible_flags
 from software_ref.data.folder_layout import list_folder
 from software_ref.data.labelled_frames import clip_frames
-from software_ref.data.sources import load_frames, needs_audio, no_recipe
-from software_ref.errors import InputError
+from software_ref.data.loading import load_frames
+from software_ref.errors import InputError, option
 from software_ref.evaluation import row_batches
-from software_ref.front_end import AudioFrontEnd, Table
-from software_ref.model import Model
-from software_ref.model_file import QuantileModel
-from software_ref.network import Network
+from software_ref.model import Answers, Form, Model, joined_classes
 from software_ref.outputs import write_stream
 from software_ref.text.delimited import csv_cell
 
 
-class Answers(NamedTuple):
-    classes: Integers  # an index into the model's classes for each frame
-    margins: Floats  # (frames × decisions): f − θ, in the units of the spectra; none for conceptors
-
-
-def answer(model: QuantileModel, spectra: Floats) -> Answers:
-    if isinstance(model, Network):
-        margins = model.integer_margins(model.encode(spectra))
-        return Answers(
-            model.join.choose(margins, model.classes),
-            np.multiply(margins, model.coding.step, dtype=float),
-        )
-    margin = model.decision_function(spectra)
-    return Answers((margin > 0).astype(np.int64), margin[:, None])
-
-
 class Labeller:
-    """A model applied to every whole frame of a recording. `counts` tallies what it has said."""
+    """A model applied to every whole frame of a recording. `counts` tallies what it has said.
 
-    def __init__(self, model: Model, path: str | Path, hop: int | None = None) -> None:
-        if isinstance(model.front_end, Table):
-            raise no_recipe(path)
-        self.model = model
-        self.front_end: AudioFrontEnd = _with_hop(model, model.front_end, hop)
+    `hop` is in samples, and `form` is "float" for the unrounded model.
+    """
+
+    def __init__(
+        self, model: Model, path: str | Path, hop: int | None = None, form: Form = "integer"
+    ) -> None:
+        self.model, self.form = _at_hop(model, path, hop), form
+        self.front_end = self.model.audio_front_end(path)
         self.recording = Recording.open(path)
-        self.highest_bin = _highest_bin(model)
-        self.recording.check_fits(self.front_end, self.highest_bin)
-        self.frames = len(frame_starts(self.recording, self.front_end))
+        self.recording.check_fits(self.front_end, max(model.bins_read))
         self.counts: Counter[str] = Counter()
 
     def centre(self, frame: ArrayLike) -> Floats:
@@ -65,17 +48,10 @@ class Labeller:
         return samples / front_end.rate
 
     def answers(self, progress: Callable[[float], None] = lambda done: None) -> Iterator[Answers]:
+        """Batches of answers, a frame at a time."""
         self.counts.clear()
-        model, recording = self.model, self.recording
-        if isinstance(model, QuantileModel):
-            frames = stream_features(
-                recording, self.front_end, highest_bin=self.highest_bin, progress=progress
-            )
-            batches = (answer(model, spectra) for spectra in frames)
-        else:
-            batches = model.label_sound(recording, progress=progress)
-        for answers in batches:
-            self.counts.update(_tally(model, answers.classes))
+        for answers in self.model.label_sound(self.recording, self.form, progress=progress):
+            self.counts.update(_tally(self.model, answers.classes))
             yield answers
 
     def segments(self, progress: Callable[[float], None] = lambda done: None) -> Iterator[Segment]:
@@ -95,6 +71,7 @@ class Labeller:
     def write_labels(
         self, output: Path, form: LabelFormat, progress: Callable[[float], None] = lambda done: None
     ) -> None:
+        """Write the segments as CSV, for Audacity or for Praat."""
         write_stream(output, label_lines(self.segments(progress), form))
 
     def write_frames(
@@ -106,71 +83,89 @@ class Labeller:
 
 
 class ClipAnswer(NamedTuple):
-    answer: str
-    share: float  # of the frames that vote, which are those that are not silent
+    """The vote of a clip's frames, leaving out those that are silent."""
+
+    answer: str | None  # None if all are
+    share: float
     counts: Counter[str]
 
 
-def label_clip(model: Model, path: str | Path, hop: int | None = None) -> ClipAnswer:
-    """One class for a whole recording, as `evaluate` decides it. The lowest class wins a tie."""
-    if isinstance(model.front_end, Table):
-        raise no_recipe(path)
-    recording, front_end = Recording.open(path), _with_hop(model, model.front_end, hop)
-    counts: Counter[str] = Counter()
-    if isinstance(model, QuantileModel):
-        for spectra in clip_frames(recording, front_end, _highest_bin(model)):
-            counts.update(_tally(model, answer(model, spectra).classes))
+def label_clip(
+    model: Model, path: str | Path, hop: int | None = None, form: Form = "integer"
+) -> ClipAnswer:
+    """One class for a whole recording, as `evaluate` decides it. The lowest class wins a tie.
+
+    `hop` and `form` are as for `Labeller`.
+    """
+    model = _at_hop(model, path, hop)
+    front_end = model.audio_front_end(path)
+    recording = Recording.open(path).padded_for(front_end)
+    if model.has_context:
+        audible = audible_flags(stream_features(recording, front_end), front_end)
+        classes = joined_classes(model.label_sound(recording, form))[audible]
     else:
-        counts = _tally(model, clip_answers(model, recording))
+        frames = clip_frames(recording, front_end, max(model.bins_read))
+        classes = joined_classes(model.label_spectra(frames, form))
+    counts = _tally(model, classes)
+    if not len(classes):
+        return ClipAnswer(None, 0.0, counts)
     winner = max(model.classes, key=counts.__getitem__)
-    return ClipAnswer(winner, counts[winner] / counts.total(), counts)
+    return ClipAnswer(winner, counts[winner] / len(classes), counts)
 
 
 def label_folder(
-    decide: Callable[[Path], ClipAnswer],
+    model: Model,
     folder: Path,
-    output: Path,
-    progress: Callable[[float], None] = lambda done: None,
-) -> dict[str, ClipAnswer]:
-    """Write a CSV row for each clip under `folder`, and return the answers by file."""
+    output: Path | None,
+    hop: int | None,
+    form: Form,
+    progress: Callable[[float], None],
+) -> tuple[dict[str, ClipAnswer], tuple[str, ...]]:
+    """The answers by file, and notes on files that were left out. `output` gets a row a clip."""
     listing = list_folder(folder)
     listing.check()
-    if output.is_file() and clip_header(output):
-        raise InputError(f"the output would replace the labels in {output}; name another with -o")
     answers = {}
     # With a column named `label`, a later `train` would take these answers for the truth.
     rows = ["file,answer,share,frames\n"]
     for name in listing.recordings:
-        found = answers[name] = decide(folder / name)
-        cells = map(csv_cell, (name.encode(errors="backslashreplace").decode(), found.answer))
+        found = answers[name] = label_clip(model, folder / name, hop, form)
+        cells = map(csv_cell, (name.encode(errors="backslashreplace").decode(), found.answer or ""))
         rows.append(f"{','.join(cells)},{found.share:.3f},{found.counts.total()}\n")
         progress(len(answers) / len(listing.recordings))
-    write_stream(output, rows)
-    return answers
+    if output:
+        write_stream(output, rows)
+    return answers, listing.notes
 
 
-def label_table(model: Model, path: Path, output: Path) -> Counter[str]:
-    """Write a CSV row for each row of spectra, numbered from 1, and return the classes' counts."""
-    if not isinstance(model, QuantileModel):
-        raise needs_audio(path)
-    frames = load_frames(path, model.front_end)
-    batches = [answer(model, frames[batch]) for batch in row_batches(*frames.shape)]
-    write_stream(output, _frame_rows(model, batches, "row", lambda rows: rows + 1, "d"))
-    return _tally(model, np.concatenate([answers.classes for answers in batches]))
-
-
-def _highest_bin(model: Model) -> int:
-    if isinstance(model, QuantileModel):
-        return max(neuron.last for neuron in model.neurons)
-    return model.front_end.bins
-
-
-def _with_hop(model: Model, front_end: AudioFrontEnd, hop: int | None) -> AudioFrontEnd:
-    if not isinstance(model, QuantileModel) and hop not in (None, front_end.hop):
+def table_frames(model: Model, path: str | Path) -> Floats:
+    """The rows of a table or an array of spectra, if the model can answer each alone."""
+    if model.has_context:
         raise InputError(
-            f"this model has learnt timing at a hop of {front_end.hop}; leave out --hop"
+            f"{path} holds spectra, and a {model.kind} model needs sound, whose frames follow one "
+            "another; give it a recording"
         )
-    return front_end.with_hop(hop)
+    return load_frames(Path(path), model.front_end)
+
+
+def label_table(
+    model: Model, path: str | Path, output: str | Path, form: Form = "integer"
+) -> Counter[str]:
+    """Write a CSV row for each row of spectra, numbered from 1, and return the classes' counts."""
+    frames = table_frames(model, path)
+    batches = list(model.label_spectra((frames[b] for b in row_batches(*frames.shape)), form))
+    write_stream(Path(output), _frame_rows(model, batches, "row", lambda rows: rows + 1, "d"))
+    return _tally(model, joined_classes(batches))
+
+
+def _at_hop(model: Model, path: str | Path, hop: int | None) -> Model:
+    front_end = model.audio_front_end(path)
+    if hop in (None, front_end.hop):
+        return model
+    if model.has_context:
+        raise InputError(
+            f"this model has learnt timing at a hop of {front_end.hop}; leave out {option('hop')}"
+        )
+    return replace(model, front_end=front_end.with_hop(hop))
 
 
 def _tally(model: Model, classes: Integers) -> Counter[str]:
@@ -185,12 +180,13 @@ def _frame_rows(
     place: Callable[[Integers], Floats | Integers],
     style: str,
 ) -> Iterator[str]:
-    decisions = len(model.as_network().decisions) if isinstance(model, QuantileModel) else 0
+    first = next(batches := iter(batches))
+    decisions = first.margins.shape[1]
     margins = ["margin"] if decisions == 1 else [f"margin.{index}" for index in range(decisions)]
     yield ",".join([heading, "label", *margins]) + "\n"
     template = f"{{:{style}}},{{}}" + ",{:.6g}" * decisions + "\n"
     done = 0
-    for classes, values in batches:
+    for classes, values in chain([first], batches):
         places = place(np.arange(done, done + len(classes))).tolist()
         for at, index, row in zip(places, classes.tolist(), values.tolist(), strict=True):
             yield template.format(at, csv_cell(model.classes[index]), *row)

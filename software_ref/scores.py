@@ -1,7 +1,7 @@
 """Score answers against the truth, for frames and for whole clips. Knows no model."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ NO_CLIP = -1  # the clip index of a frame that belongs to none
 
 @dataclass(frozen=True)
 class Scores:
+    """How well answers match the truth, over frames or over clips."""
+
     classes: list[str]
     frames: int  # in the scores of clips, the number of clips
     errors: int
@@ -31,11 +33,13 @@ class Scores:
 
     def facts(self) -> dict[str, Any]:
         """The fields that have a value, as `--json` prints them."""
-        facts = {key: value for key, value in asdict(self).items() if value is not None}
-        if self.clips:
-            clips = self.clips.facts()
-            del clips["classes"]
-            facts["clips"] = {"count": clips.pop("frames")} | clips
+        facts = {}
+        for key, value in vars(self).items():
+            if isinstance(value, Scores):
+                own = {name: each for name, each in value.facts().items() if name != "classes"}
+                facts[key] = {"count": own.pop("frames")} | own if key.endswith("clips") else own
+            elif value is not None:
+                facts[key] = value
         return facts
 
 

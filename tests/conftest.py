@@ -6,7 +6,7 @@ import sys
 import pytest
 from hypothesis import settings
 
-from software_ref.data import load_data, load_utterances
+from software_ref.data import load_data
 from software_ref.data.corpus import ESL, TIMIT_SAMPLE
 from software_ref.quantile import Quantile, QuantilePair
 
@@ -35,7 +35,7 @@ def esl():
 def timit_sample():
     if not (TIMIT_SAMPLE.placed() or TIMIT_SAMPLE.cached.is_file()):
         pytest.skip("needs the timit-sample corpus: set HWSIM_DATA")
-    return load_utterances("timit-sample")
+    return load_data("timit-sample")
 
 
 @pytest.fixture(scope="session")

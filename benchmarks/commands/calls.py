@@ -28,9 +28,8 @@ from hwsim.training import train_for_cells
 from software_ref.audio import Recording, write_features
 from software_ref.catalogue import SHIPPED, load_model
 from software_ref.chain.excerpt import Excerpt
-from software_ref.conceptor.scoring import evaluate_recordings
 from software_ref.conceptor.training import train_conceptor
-from software_ref.data import load_data, load_data_for, load_utterances
+from software_ref.data import load_data, load_data_for
 from software_ref.data.synthetic import write_recordings
 from software_ref.evaluation import evaluate
 from software_ref.linear import parse_ranges, train_linear
@@ -94,16 +93,14 @@ CALLS = {
     "evaluate-table": lambda n: scored("table.csv"),
     "evaluate-array": lambda n: scored("table.npz"),
     "evaluate-audio": lambda n: scored("speech.wav", classes=five.classes),
-    "evaluate-conceptor": lambda n: evaluate_recordings(
-        load_model("words.json"), load_utterances("clips.csv")
-    ),
+    "evaluate-conceptor": lambda n: evaluate(load_model("words.json"), load_data("clips.csv")),
     "train-z": lambda n: train_pair(load_data("table.npz"), PAIR, criterion="z"),
     "train-b": lambda n: train_pair(load_data("table.npz"), PAIR),
     "train-owa": lambda n: train_linear(
         load_data("table.npz"), PAIR, method="owa", ranges=parse_ranges("62-74,1")
     ),
     "train-network": lambda n: train_for_cells(load_data("table.npz"), PAIR, 60),
-    "train-conceptor": lambda n: train_conceptor(load_utterances("clips")),
+    "train-conceptor": lambda n: train_conceptor(load_data("clips")),
     "verilog-parallel": lambda n: emit_verilog(load_model("net.json"), "core"),
     "verilog-stream": lambda n: emit_verilog(load_model("net.json"), "core", arch="stream"),
     "spice": lambda n: emit_spice(load_model("net.json"), "decks"),

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from software_ref.catalogue import load_model
 from software_ref.conceptor.training import train_conceptor
-from software_ref.data import load_data, load_utterances
+from software_ref.data import load_data
 from software_ref.data.synthetic import write_recordings
 from software_ref.model_file import save_model
 from software_ref.network import Branch, Tree
@@ -44,7 +44,7 @@ def array(path, times):
 
 def speech(path, seconds, rate=16_000, channels=1):
     """The sentences of `timit-sample` end to end, with their phones as Audacity labels."""
-    items = load_utterances("timit-sample").items
+    items = load_data("timit-sample").items
     sentences = itertools.cycle((each.recording.read(rate), each.segments) for each in items)
     rows = []
     with soundfile.SoundFile(path, "w", rate, channels, "PCM_16") as file:
@@ -68,7 +68,7 @@ def clip_table(path, times):
 def conceptors(path, times):
     """The same model at both sizes."""
     write_recordings("taught", takes=2)
-    save_model(train_conceptor(load_utterances("taught")), path)
+    save_model(train_conceptor(load_data("taught")), path)
 
 
 def network(path, times):
@@ -96,7 +96,7 @@ def network(path, times):
 
 def timit(path, times):
     """One sentence, or ten, from each of four training speakers and a test speaker."""
-    items = load_utterances("timit-sample").items
+    items = load_data("timit-sample").items
     for is_test, count in ((False, 4), (True, 1)):
         for speaker in sorted({each.speaker for each in items if each.is_test == is_test})[:count]:
             for each in [each for each in items if each.speaker == speaker][-times:]:

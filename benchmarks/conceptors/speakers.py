@@ -7,7 +7,7 @@ import numpy as np
 
 from software_ref.conceptor.phones import PHONES, accuracy_on_39
 from software_ref.conceptor.tracks import UNLABELLED, snippet_labels
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.front_end import MelBands
 
 FOLDS = 3
@@ -16,7 +16,7 @@ FRONT_END = MelBands()
 
 @cache
 def final():
-    return load_utterances("timit-sample")
+    return load_data("timit-sample")
 
 
 def fold(number):

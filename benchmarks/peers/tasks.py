@@ -9,7 +9,7 @@ import numpy as np
 from software_ref.arrays import Flags, Floats, Integers
 from software_ref.coding import GAIN_HEADROOM
 from software_ref.data import Spectra, load_data
-from software_ref.data.splits import drawn_split
+from software_ref.data.split.drawing import drawn_split
 from software_ref.front_end import LogPeriodogram
 
 

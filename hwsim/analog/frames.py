@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from gen.stimulus import random_frames
 from software_ref.arrays import Integers
-from software_ref.data.spectra import Spectra, Split, class_indices
+from software_ref.data.classes import class_indices
+from software_ref.data.dataset import Split
+from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
 from software_ref.model_file import QuantileModel
 

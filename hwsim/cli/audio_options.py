@@ -5,7 +5,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from hwsim.cli.arguments import refuse
 from software_ref.errors import InputError
 
 FrontEndName = Annotated[
@@ -29,6 +28,18 @@ Hop = Annotated[
 Centres = Annotated[
     bool, typer.Option("--centres", help="One frame from each labelled segment of audio, as `esl`.")
 ]
+SplitBy = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PART",
+        help="The column or part of the path that names the speaker, such as actor, folder2 or "
+        "name1; or `recording`. [default: found from the names and the sound]",
+    ),
+]
+Tier = Annotated[str | None, typer.Option(help="The tier of TextGrids that holds the labels.")]
+Float = Annotated[
+    bool, typer.Option("--float", help="Use the float form, which no hardware computes.")
+]
 Dialect = Annotated[str | None, typer.Option(help="Keep these TIMIT dialects, such as dr1,dr2.")]
 Sex = Annotated[str | None, typer.Option(help="Keep TIMIT speakers of this sex: f or m.")]
 Sentences = Annotated[
@@ -44,7 +55,3 @@ def check_output(output: Path, *inputs: str | Path) -> None:
         if output.resolve() == Path(source).resolve():
             raise InputError(f"the output would replace {source}; name another file with -o")
     check_writable(output)
-
-
-def check_tables_take_none(source: str | Path, **options: object) -> None:
-    refuse(f"is for audio, and {source} holds spectra; leave it out", **options)

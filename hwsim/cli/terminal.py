@@ -7,8 +7,7 @@ from gen.progress import progress_bar as progress_bar
 from software_ref.text.names import visible
 
 if TYPE_CHECKING:
-    from software_ref.data import Spectra
-    from software_ref.data.utterances import Utterances
+    from software_ref.data import Dataset
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:
@@ -17,10 +16,6 @@ def table(rows: Sequence[Sequence[object]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
-def split_note(data: "Spectra | Utterances") -> str:
+def split_note(data: "Dataset") -> str:
     """Lines that tell how the data was read and split; none if it states all that itself."""
     return "".join(f"{note}\n" for note in data.notes)
-
-
-def split_facts(data: "Spectra | Utterances") -> dict[str, object]:
-    return {"split_seed": data.split_seed, "split_by": data.split_by, "notes": data.notes}

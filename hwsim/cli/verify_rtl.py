@@ -11,8 +11,7 @@ from hwsim.cli.terminal import progress_bar
 from hwsim.digital.staged import StagedVerification, verify_staged
 from hwsim.digital.verification import Verification, verify_rtl
 from software_ref.audio.recording import AUDIO_SUFFIXES, Recording
-from software_ref.data import load_utterances_for
-from software_ref.data.sources import is_audio_source
+from software_ref.data import load_data_for
 from software_ref.errors import InputError
 from software_ref.model import Model
 from software_ref.outputs import check_writable
@@ -86,11 +85,11 @@ def _recordings(model: Model, data: str, split: str) -> list[Recording]:
     """Those of a corpus or a folder, or one audio file."""
     if Path(data).suffix.lower() in AUDIO_SUFFIXES and not Path(data).is_dir():
         return [Recording.open(data)]
-    if not is_audio_source(data):
+    if not (dataset := load_data_for(model, data)).has_sound:
         raise InputError(
             f"{data} is not audio, and this core is checked on sound; give it timit-sample, "
             "a folder of labelled audio or one recording"
         )
-    chosen = load_utterances_for(model, data).of_split(split)
+    chosen = dataset.recordings(split)  # type: ignore[arg-type]
     # A recording that is split in time is two utterances.
     return list(dict.fromkeys(own.recording for own in chosen))

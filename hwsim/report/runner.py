@@ -10,9 +10,10 @@ from typing import Any
 from hwsim.report.content import Listing, Result, not_run
 from hwsim.report.figures import page_style
 from hwsim.report.sections import SECTIONS
-from hwsim.report.subject import PLACEHOLDERS, Data, Subject
+from hwsim.report.subject import PLACEHOLDERS, Subject
 from hwsim.report.templating import markup
-from software_ref.data.spectra import Split
+from software_ref.data import Dataset
+from software_ref.data.dataset import Split
 from software_ref.errors import InputError
 from software_ref.model import Model
 from software_ref.model_file import model_json
@@ -67,7 +68,7 @@ class Report:
 
 def make_report(
     model: Model | str | Path,
-    data: Data | str | Path,
+    data: Dataset | str | Path,
     *,
     split: Split = "test",
     skip: Collection[str] = (),
@@ -91,7 +92,7 @@ def make_report(
 
 def write_report(
     model: Model | str | Path,
-    data: Data | str | Path,
+    data: Dataset | str | Path,
     output: str | Path,
     *,
     split: Split = "test",

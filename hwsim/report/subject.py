@@ -2,27 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
 
 from software_ref.catalogue import default_name, load_model, model_name
-from software_ref.data import Spectra, load_data_for, load_utterances_for
-from software_ref.data.spectra import Split
-from software_ref.data.utterances import Utterances
-from software_ref.errors import InputError
+from software_ref.data import Dataset, Spectra, load_data_for
+from software_ref.data.dataset import Split
+from software_ref.evaluation import Evaluation, evaluate
 from software_ref.model import Model
-from software_ref.model_file import QuantileModel
 from software_ref.text.names import shell_line
 
 PLACEHOLDERS = "MODEL", "DATA"  # in the commands for a model or data that Python holds in memory
-
-Data: TypeAlias = Spectra | Utterances  # frames for a pair or a network, recordings for the rest
 
 
 @dataclass(frozen=True)
 class Subject:
     model: Model
-    data: Data
+    data: Dataset
     name: str
     model_word: str  # as an argument of a command
     data_word: str
@@ -32,7 +28,7 @@ class Subject:
     def of(
         cls,
         model: Model | str | Path,
-        data: Data | str | Path,
+        data: Dataset | str | Path,
         split: Split = "test",
         progress: Callable[[float], None] = lambda done: None,
     ) -> "Subject":
@@ -43,21 +39,20 @@ class Subject:
         else:
             name = default_name(model.classes)
         if isinstance(data, str | Path):
-            data_word, data = _argument(data), _load(model, data, progress)
-        _check_fit(model, data, split)
-        return cls(model, data, name, model_word, data_word, split)
+            data_word, data = _argument(data), load_data_for(model, data, progress=progress)
+        subject = cls(model, data.split_for(model), name, model_word, data_word, split)
+        _ = subject.scores
+        return subject
 
-    @property
+    @cached_property
     def spectra(self) -> Spectra:
-        """The data of a pair or a network."""
-        assert isinstance(self.data, Spectra)
-        return self.data
+        """The data's frames, through the model's front end."""
+        return self.data.spectra_for(self.model)
 
-    @property
-    def recordings(self) -> Utterances:
-        """The data of any other model."""
-        assert isinstance(self.data, Utterances)
-        return self.data
+    @cached_property
+    def scores(self) -> Evaluation:
+        """The model's scores on the split."""
+        return evaluate(self.model, self.data, self.split)
 
     def on_model(self, verb: str, *options: object) -> str:
         return shell_line("hwsim", verb, self.model_word, *options)
@@ -71,26 +66,6 @@ class Subject:
 
     def section_alone(self, key: str) -> str:
         return self.on_split("report", "--only", key, "-o", f"build/{key}.html")
-
-
-def _load(model: Model, source: str | Path, progress: Callable[[float], None]) -> Data:
-    if isinstance(model, QuantileModel):
-        return load_data_for(model, source, progress=progress)
-    return load_utterances_for(model, source, progress=progress)
-
-
-def _check_fit(model: Model, data: Data, split: Split) -> None:
-    if isinstance(data, Spectra) != isinstance(model, QuantileModel):
-        raise InputError(
-            "a pair or a network takes Spectra, and any other model Utterances; "
-            "give the data by name, and hwsim loads the right one"
-        )
-    if isinstance(data, Spectra):
-        model.front_end.check_source(data.front_end)
-        if not data.chosen(split, model.classes).any():
-            raise InputError(
-                f"the {split} split has no rows of {', '.join(model.classes)}; try --split all"
-            )
 
 
 def _argument(source: str | Path) -> str:

@@ -8,8 +8,9 @@ import numpy as np
 from software_ref.arrays import Floats, Integers
 from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
-from software_ref.conceptor.model import SNIPPET_FRAMES
-from software_ref.data.utterances import Utterance, Utterances
+from software_ref.conceptor.model import SNIPPET_FRAMES, SNIPPET_MIDDLE
+from software_ref.data.clips import audible_flags
+from software_ref.data.utterance import Utterance
 from software_ref.front_end import AudioFrontEnd
 from software_ref.scores import NO_CLIP
 
@@ -48,6 +49,7 @@ def playable(utterance: Utterance, front_end: AudioFrontEnd) -> Recording:
 def snippet_labels(
     utterance: Utterance, front_end: AudioFrontEnd, classes: Sequence[str]
 ) -> Integers:
+    """The class of each snippet that lies wholly inside a segment, or UNLABELLED."""
     frames = len(front_end.frame_starts(utterance.recording.samples_at(front_end.rate)))
     labels = np.full(max(frames - SNIPPET_FRAMES + 1, 0), UNLABELLED)
     index = {name: number for number, name in enumerate(classes)}
@@ -60,15 +62,28 @@ def snippet_labels(
     return labels
 
 
+def frame_labels(
+    utterance: Utterance, front_end: AudioFrontEnd, classes: Sequence[str]
+) -> Integers:
+    """The class of each frame of its `playable` recording that is scored, or UNLABELLED."""
+    recording = playable(utterance, front_end)
+    if utterance.is_clip:
+        heard = audible_flags(stream_features(recording, front_end), front_end)
+        return np.where(heard, classes.index(utterance.segments[0].label), UNLABELLED)
+    truth = np.full(len(front_end.frame_starts(recording.samples_at(front_end.rate))), UNLABELLED)
+    snippets = snippet_labels(utterance, front_end, classes)
+    truth[SNIPPET_MIDDLE:][: len(snippets)] = snippets
+    return truth
+
+
 def training_snippets(
-    data: Utterances, front_end: AudioFrontEnd, classes: Sequence[str]
+    training: Sequence[Utterance], front_end: AudioFrontEnd, classes: Sequence[str]
 ) -> tuple[Integers, Integers]:
     """The class and the clip of each training snippet that has a label."""
     columns = [np.empty((2, 0), np.int64)]
-    for number, each in enumerate(data.items):
-        if not each.is_test:
-            labels = snippet_labels(each, front_end, classes)
-            clip = np.full(len(labels), number if each.is_clip else NO_CLIP)
-            columns.append(np.array([labels, clip])[:, labels != UNLABELLED])
+    for number, each in enumerate(training):
+        labels = snippet_labels(each, front_end, classes)
+        clip = np.full(len(labels), number if each.is_clip else NO_CLIP)
+        columns.append(np.array([labels, clip])[:, labels != UNLABELLED])
     labels, clips = np.concatenate(columns, axis=1)
     return labels, clips

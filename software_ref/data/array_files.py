@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from software_ref.arrays import Floats, Names
-from software_ref.data.row_splits import split_rows
 from software_ref.data.spectra import MAX_SPECTRA_BYTES, Spectra, check_frame_count
 from software_ref.errors import InputError
 from software_ref.front_end import Table
@@ -30,7 +29,9 @@ _ROLES = {
 _Arrays = dict[str, NDArray[Any]]
 
 
-def spectra_from_arrays(path: Path, seed: int, hertz_per_bin: float | None) -> Spectra:
+def spectra_from_arrays(
+    path: Path, hertz_per_bin: float | None
+) -> tuple[Spectra, dict[str, Names]]:
     """Values are frames × bins, or clips × frames × bins; other arrays go with their first axis."""
     arrays = _read(path)
     values = _values(arrays)
@@ -45,7 +46,7 @@ def spectra_from_arrays(path: Path, seed: int, hertz_per_bin: float | None) -> S
     text = {role: np.repeat(_text(role, array, count), each) for role, array in arrays.items()}
     front_end = Table(values.shape[1], hertz_per_bin)
     data = Spectra.from_arrays(values, text.pop("labels"), front_end=front_end)
-    return split_rows(data, seed, **text)
+    return data, {role.removesuffix("s"): cells for role, cells in text.items()}
 
 
 def frames_from_arrays(path: Path) -> tuple[Floats, Table]:

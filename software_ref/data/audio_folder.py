@@ -1,7 +1,6 @@
 """Open labelled audio in any of its forms: a folder, a table of clips, or one long recording."""
 
-from collections.abc import Callable, Collection
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 
 from software_ref.audio.label_reading import read_labels, segments_of
@@ -9,39 +8,21 @@ from software_ref.audio.recording import AUDIO_SUFFIXES, Recording
 from software_ref.audio.segments import Segment
 from software_ref.data.clip_table import clip_header, entries_in_tables, tables_in
 from software_ref.data.folder_layout import audio_stem, beside, entries_by_layout, list_folder
-from software_ref.data.recording_splits import split_recordings
-from software_ref.data.spectra import check_classes
-from software_ref.data.timit import EVERYTHING, NOTHING_LEFT, Sentence, TimitFilter
-from software_ref.data.utterances import Entry, Utterance, Utterances
+from software_ref.data.timit import Sentence
+from software_ref.data.utterance import Entry, Utterance
 from software_ref.errors import InputError
-
-__all__ = ["Utterance", "Utterances", "read_audio"]
 
 
 def read_audio(
-    source: Path,
-    seed: int = 0,
-    only: TimitFilter = EVERYTHING,
-    test_speakers: Collection[str] | None = None,
-    progress: Callable[[float], None] = lambda done: None,
-) -> Utterances:
-    """The split is settled before `only` is applied, so that no filter moves a speaker."""
+    source: Path, tier: str | None, progress: Callable[[float], None]
+) -> tuple[list[Entry], list[Utterance], tuple[str, ...]]:
+    """What the layout says of each recording, the same opened and not yet split, and notes."""
     entries, notes = _entries(source)
-    items = []
+    opened = []
     for entry in entries:
-        items.append(_opened(entry))
-        progress(len(items) / len(entries))
-    if not (classes := Utterances(items, None).classes):
-        raise InputError(f"every label file in {source} is empty; label some of the sound")
-    check_classes(classes)
-    if test_speakers is None:
-        split = split_recordings(entries, items, seed)
-    else:
-        split = Utterances([replace(u, is_test=u.speaker in test_speakers) for u in items], None)
-    kept = [item for item in split.items if only.keeps(item.sentence, str(item.recording.path))]
-    if not kept:
-        raise InputError(f"{source}: {NOTHING_LEFT}")
-    return split._replace(items=kept, notes=notes + split.notes)
+        opened.append(_opened(entry))
+        progress(len(opened) / len(entries))
+    return entries, opened, notes
 
 
 def _entries(source: Path) -> tuple[list[Entry], tuple[str, ...]]:
@@ -77,5 +58,4 @@ def _opened(entry: Entry) -> Utterance:
     else:
         segments = segments_of(labels, recording)
     sentence = Sentence.named(audio_stem(entry.audio.absolute().as_posix()))
-    speaker = sentence.speaker if sentence else entry.speaker or ""
-    return Utterance(recording, segments, speaker, False, sentence, isinstance(labels, str))
+    return Utterance(recording, segments, "", False, sentence, isinstance(labels, str))

@@ -11,8 +11,8 @@ from pathlib import Path
 from software_ref.audio.label_reading import END_COLUMNS, MAX_LABEL_BYTES, START_COLUMNS, LabelRow
 from software_ref.data import columns
 from software_ref.data.folder_layout import MAX_RECORDINGS, Listing, audio_stem, list_folder
-from software_ref.data.splits import IS_TEST, VALIDATION, sides
-from software_ref.data.utterances import Entry
+from software_ref.data.split.stated import is_split_word, sides
+from software_ref.data.utterance import Entry
 from software_ref.errors import InputError, naming
 from software_ref.text.delimited import Header, cell_text, checked_name, column_among
 
@@ -66,7 +66,7 @@ def entries_in_tables(headers: list[Header], listing: Listing | None = None) -> 
             known = entries.setdefault(entry.audio, entry)
             if known is not entry and isinstance(known.labels, list):
                 known.labels.extend(entry.labels if isinstance(entry.labels, list) else ())
-                entry = entry._replace(labels=known.labels)
+                entry = entry._replace(labels=known.labels, columns=known.columns)
             if known != entry:
                 raise InputError(
                     f"{where} lists {entry.name} again, with another label, speaker or split; a "
@@ -77,7 +77,7 @@ def entries_in_tables(headers: list[Header], listing: Listing | None = None) -> 
 
 def _side_of(header: Header) -> str | None:
     word = header.path.stem.lower()
-    return word if word in IS_TEST or word in VALIDATION else None
+    return word if is_split_word(word) else None
 
 
 def _rows(
@@ -87,6 +87,13 @@ def _rows(
     start, end = header.column(START_COLUMNS), header.column(END_COLUMNS)
     # UrbanSound8K's times say where each clip was cut from, and not where its label lies.
     timed = start and end and not header.column(["slicefilename"])
+    claimed = {
+        label,
+        start,
+        end,
+        *map(header.column, (columns.FILE_COLUMNS, columns.SPLIT_COLUMNS)),
+    }
+    others = [name for name in header.names if name and name not in claimed]
     rows = []
     for where, cells in header.rows(MAX_LABEL_BYTES):
 
@@ -100,8 +107,7 @@ def _rows(
         text = checked_name(cell(columns.LABEL_COLUMNS + columns.OTHER_LABEL_COLUMNS))
         place = f"{where} of {header.path.name}"
         labels = [LabelRow(place, cell(START_COLUMNS), cell(END_COLUMNS), text)] if timed else text
-        speaker, fold = checked_name(cell(columns.SPEAKER_COLUMNS)), cell(columns.FOLD_COLUMNS)
-        entry = Entry(audio, name, labels, speaker or None, checked_name(fold) or None)
+        entry = Entry(audio, name, labels, {name: cell_text(cells[name]) for name in others})
         rows.append((where, entry, cell(columns.SPLIT_COLUMNS) or side))
         if len(finder.found) > MAX_RECORDINGS:
             raise InputError(f"it lists over the limit of {MAX_RECORDINGS:,} recordings")

@@ -15,6 +15,7 @@ class Corpus:
     url: str
     sha256: str
     file_names: tuple[str, ...]  # forms that HWSIM_DATA may hold, best first; last, the download's
+    terms: str = ""
 
     @property
     def cached(self) -> Path:
@@ -86,6 +87,7 @@ ESL = Corpus(
     "253e54016d004ac67879b594311651be3debbed4/data/phoneme.RData",
     "4dea961c4450d436210417f01c8d12fa94e3ab4506bdd5680e0e976e1be4285c",
     ("phoneme.csv", "phoneme.RData"),
+    "TIMIT spectra from the R package ElemStatLearn, GPL 2 or later",
 )
 
 TIMIT_SAMPLE = Corpus(
@@ -94,4 +96,11 @@ TIMIT_SAMPLE = Corpus(
     "5f09e470fe339e1a119dd174ca284129a3c7a5bb/packages/corpora/timit.zip",
     "666c6650fb054001e2e1d9aa9b1889fc46629a0081ced7049686c2a598326668",
     ("train", "timit", "timit.zip"),
+    "© 1993 Linguistic Data Consortium, CC BY-NC-SA: no commercial use",
 )
+
+
+def named(source: str | Path) -> Corpus | None:
+    """The corpus that a DATA argument names, if it names one. A `Path` is always a file."""
+    known = (each for each in (ESL, TIMIT_SAMPLE) if each.name == str(source).lower())
+    return next(known, None) if isinstance(source, str) else None

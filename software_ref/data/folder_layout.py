@@ -9,8 +9,8 @@ from typing import NamedTuple
 from software_ref.audio.label_reading import LABEL_SUFFIXES
 from software_ref.audio.recording import AUDIO_SUFFIXES
 from software_ref.data.file_names import classes_in_names
-from software_ref.data.splits import IS_TEST, VALIDATION, sides
-from software_ref.data.utterances import Entry
+from software_ref.data.split.stated import IS_TEST, is_split_word, sides
+from software_ref.data.utterance import Entry
 from software_ref.errors import InputError, naming
 from software_ref.text.delimited import checked_name, reading
 
@@ -84,7 +84,6 @@ def entries_by_layout(listing: Listing) -> tuple[list[Entry], tuple[str, ...]]:
     timed = any(listing.recordings.values())
     flat = not timed and not any(folders for _, folders in places)
     in_names = classes_in_names(names) if flat else None
-    several = len({folders for _, folders in places}) > 1
     listed = _listed_for_testing(listing)
     entries = []
     for number, (name, (is_test, folders)) in enumerate(zip(names, places, strict=True)):
@@ -92,9 +91,8 @@ def entries_by_layout(listing: Listing) -> tuple[list[Entry], tuple[str, ...]]:
         labels = listing.recordings[name] if timed else folders and checked_name(folders[0])
         if not isinstance(labels, str | Path) or not labels:
             raise InputError(_unlabelled(listing, name, timed))
-        speaker = "/".join(folders[0 if timed else 1 :]) if several else ""
         is_test = name in listed if listed else is_test
-        entries.append(Entry(listing.root / name, name, labels, speaker or None, None, is_test))
+        entries.append(Entry(listing.root / name, name, labels, is_test=is_test))
     return entries, ("Each clip's class is the start of its name.",) if in_names else ()
 
 
@@ -125,8 +123,7 @@ def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
 
 def _places(paths: list[list[str]]) -> list[tuple[bool | None, tuple[str, ...]]]:
     """For each file, whether a train or a test folder holds it, and its other folders."""
-    words = {*IS_TEST, *VALIDATION}
-    found = [next((name for name in path if name.lower() in words), None) for path in paths]
+    found = [next((name for name in path if is_split_word(name)), None) for path in paths]
     # Among folders of classes, a lone `train` is the kind that runs on rails.
     if not all(found) and not any(IS_TEST.get(name.lower()) for name in found if name):
         return [(None, tuple(path)) for path in paths]

@@ -4,33 +4,31 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from software_ref.arrays import Floats
+from software_ref.arrays import Floats, Integers, Names
 from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
 from software_ref.data.clips import without_silence
-from software_ref.data.spectra import Spectra, check_frame_count, resolve_classes
-from software_ref.data.utterances import Utterances
+from software_ref.data.spectra import check_frame_count
+from software_ref.data.utterance import Utterance
+from software_ref.errors import option
 from software_ref.front_end import AudioFrontEnd
-from software_ref.scores import NO_CLIP
 
 
 def labelled_frames(
-    utterances: Utterances,
+    items: Sequence[Utterance],
     front_end: AudioFrontEnd,
-    *,
-    classes: Sequence[str] | None = None,
-    centres: bool = False,
-    highest_bin: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
-) -> Spectra:
-    """As many whole frames as fit in each segment, and at least one, centred on it.
+    classes: Sequence[str],
+    centres: bool,
+    highest_bin: int | None,
+    progress: Callable[[float], None],
+) -> tuple[Floats, Names, Integers]:
+    """The frames of `classes`, with each one's label and its place in `items`.
 
-    A clip's silent frames are left out. `centres` takes one frame from each segment however long
-    it is, as `esl` did.
+    A segment gives as many whole frames as fit in it, and at least one, centred on it; with
+    `centres`, only that one. A clip's silent frames are left out.
     """
-    items = utterances.items
-    index = {name: at for at, name in enumerate(resolve_classes(utterances.classes, classes))}
+    index = {name: at for at, name in enumerate(classes)}
     recordings = [u.recording.padded_for(front_end) if u.is_clip else u.recording for u in items]
     plans = []
     for item, recording in zip(items, recordings, strict=True):
@@ -40,7 +38,11 @@ def labelled_frames(
             [(_starts(recording, s, front_end, centres), index[s.label]) for s in segments]
         )
     most = sum(len(starts) for plan in plans for starts, _ in plan)
-    check_frame_count(most, front_end.bins, "use a longer --hop, --centres or fewer --classes")
+    check_frame_count(
+        most,
+        front_end.bins,
+        f"use a longer {option('hop')}, {option('centres')} or fewer {option('classes')}",
+    )
 
     values, labels = np.empty((most, front_end.bins)), np.empty(most, np.int64)
     owners, done, planned = np.empty(most, np.int64), 0, 0
@@ -59,19 +61,7 @@ def labelled_frames(
         own = np.repeat([label for _, label in plan], [len(each) for each, _ in plan])
         labels[first:done], owners[first:done] = own[order][: done - first], number
         planned += len(starts)
-    owners = owners[:done]
-    is_clip = np.array([item.is_clip for item in items])
-    return Spectra(
-        values[:done],
-        np.array(list(index), dtype=str)[labels[:done]],
-        np.array([item.speaker for item in items])[owners],
-        np.array([item.is_test for item in items])[owners],
-        front_end,
-        utterances.split_seed,
-        np.where(is_clip[owners], owners, NO_CLIP) if is_clip.any() else None,
-        utterances.split_by,
-        utterances.notes,
-    )
+    return values[:done], np.array(classes, dtype=str)[labels[:done]], owners[:done]
 
 
 def clip_frames(

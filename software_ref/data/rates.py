@@ -1,12 +1,12 @@
 """Choose the rate at which to work on a set of recordings."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from software_ref.data.utterances import Utterance, Utterances
+from software_ref.data.utterance import Utterance
 from software_ref.front_end.framed import DEFAULT_RATE, MAX_RATE
 
 _RATES = [1000 << power for power in range(8)]  # whose 32 ms window is a power of two
@@ -17,12 +17,12 @@ _RUMBLE = 500.0  # hertz; wind and traffic below it may outweigh any call
 _PROMINENCE = 10.0  # in power
 
 
-def suitable_rate(utterances: Utterances) -> int:
+def suitable_rate(utterances: Sequence[Utterance]) -> int:
     """16 kHz, or less if a recording has less, or more if a class is mostly heard above 8 kHz.
 
     Never above the lowest recording's rate: a model could tell recordings apart by the empty band.
     """
-    lowest = min(MAX_RATE, *(item.recording.rate for item in utterances.items))
+    lowest = min(MAX_RATE, *(item.recording.rate for item in utterances))
     usual = max(rate for rate in _RATES if rate <= min(lowest, DEFAULT_RATE))
     if usual == lowest:
         return usual
@@ -33,10 +33,10 @@ def suitable_rate(utterances: Utterances) -> int:
     return min(lowest, next((rate for rate in _RATES if rate >= max(needed, usual)), lowest))
 
 
-def _examples(utterances: Utterances) -> Iterator[tuple[Utterance, float, float, str]]:
+def _examples(utterances: Sequence[Utterance]) -> Iterator[tuple[Utterance, float, float, str]]:
     """A few training segments of each class, spread over the data."""
     by_class = defaultdict(list)
-    for item in utterances.items:
+    for item in utterances:
         for segment in () if item.is_test else item.segments:
             by_class[segment.label].append((item, *segment))
     for examples in by_class.values():

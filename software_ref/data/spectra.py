@@ -1,36 +1,44 @@
-"""Labelled frames with their speakers and their split."""
+"""A dataset held as rows of spectra."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import ClassVar, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from software_ref.arrays import Flags, Floats, Integers, Names
+from software_ref.data.classes import check_classes
+from software_ref.data.dataset import Dataset, Membership, Split, in_split, needs_sound
+from software_ref.data.split.candidates import Likelihood, column_likelihood
+from software_ref.data.split.memory import row_fingerprints
+from software_ref.data.split.splitter import Items, Sides, SplitRequest, split_items
+from software_ref.data.split.stated import stated_in_columns
 from software_ref.errors import InputError
 from software_ref.front_end import FrontEnd, Table
-from software_ref.text.delimited import checked_name
-
-Split: TypeAlias = Literal["train", "test", "all"]
+from software_ref.record.heard import Fingerprints
 
 MAX_FRAMES = 10_000_000
 MAX_SPECTRA_BYTES = 8 * 2**30
-MAX_DATA_CLASSES = 10_000
+_RUNS = 8  # so that the training rows still make several folds
+_NO_RUN = -1  # of a class with too few rows to spare one
+_TELLING_BINS = 8  # with fewer, two rows may be equal by chance
 
 
 @dataclass(frozen=True, eq=False)
-class Spectra:
-    values: Floats  # frames × bins
+class Spectra(Dataset):
+    """Labelled frames: `values` are (frames × bins) natural logarithms of power."""
+
+    values: Floats
     labels: Names
     speakers: Names
     is_test: Flags
     front_end: FrontEnd
-    split_seed: int | None = None  # None where the data states its own split
     clips: Integers | None = None  # each frame's clip, where recordings have one label each
-    split_by: str = "stated"  # or what was drawn: fold, speaker, name, recording, time or position
-    notes: tuple[str, ...] = ()  # what a person should know of how the data was read and split
+    origins: Fingerprints | None = None  # of each frame's recording; None for rows of a table
+
+    has_sound: ClassVar[bool] = False
 
     @classmethod
     def from_arrays(
@@ -41,17 +49,25 @@ class Spectra:
         is_test: ArrayLike | None = None,
         front_end: FrontEnd | None = None,
     ) -> "Spectra":
-        """By default each frame is its own speaker, and every frame is for training."""
+        """Rows of (frames × bins) `values`, each with a label, a speaker and a side of the split.
+
+        By default each frame is its own speaker, and every frame is for training.
+
+        >>> len(Spectra.from_arrays([[0, 1], [2, 0]], ["hum", "whine"]))
+        2
+        """
         frames = np.atleast_2d(values)
         front_end = front_end or Table(frames.shape[1])
         rows = len(frames)
-        names = np.asarray(labels, dtype=str)
-        groups = np.asarray(np.arange(rows) if speakers is None else speakers, dtype=str)
-        held_out = np.asarray(np.zeros(rows) if is_test is None else is_test, dtype=bool)
-        for what, column in (("labels", names), ("speakers", groups), ("is_test", held_out)):
-            if column.shape != (rows,):
-                raise InputError(f"expected {rows} {what}, one a frame, got shape {column.shape}")
-        return cls(front_end.check(frames), names, groups, held_out, front_end)
+        groups = np.arange(rows) if speakers is None else speakers
+        return cls(
+            front_end.check(frames),
+            _column("labels", labels, rows).astype(str, copy=False),
+            _column("speakers", groups, rows).astype(str, copy=False),
+            _column("is_test", np.zeros(rows) if is_test is None else is_test, rows).astype(bool),
+            front_end,
+            has_speakers=speakers is not None,
+        )
 
     def __len__(self) -> int:
         return len(self.values)
@@ -60,31 +76,44 @@ class Spectra:
     def classes(self) -> list[str]:
         return sorted(set(self.labels.tolist()))
 
-    def resolve_classes(self, wanted: Sequence[str] | None) -> list[str]:
-        """The data's own spelling of each wanted class; all its classes for None."""
-        return resolve_classes(self.classes, wanted)
+    def spectra(
+        self,
+        classes: Sequence[str] | None = None,
+        front_end: FrontEnd | None = None,
+        highest_bin: int | None = None,
+        progress: Callable[[float], None] = lambda done: None,
+    ) -> "Spectra":
+        if front_end is not None:
+            front_end.check_source(self.front_end)
+        return self
 
-    def two_classes(self, wanted: Sequence[str] | None) -> tuple[str, str]:
-        names = self.resolve_classes(wanted)
-        if len(names) != 2:
-            raise InputError(
-                f"this kind of model tells two classes apart, got {len(names)}; "
-                f"choose two with --classes from: {listed(self.classes)}"
-            )
-        return names[0], names[1]
+    def recordings(self, split: Split = "all") -> NoReturn:
+        raise needs_sound()
+
+    @cached_property
+    def content(self) -> Fingerprints:
+        """A fingerprint of each row, or of the recording that it was cut from."""
+        return row_fingerprints(self.values) if self.origins is None else self.origins
+
+    def membership(self) -> Membership:
+        return Membership(self.content, self.speakers, self.is_test)
+
+    def _having(self, classes: Sequence[str]) -> Flags:
+        return np.isin(self.labels, self.spelling_of(classes))
+
+    def _with_sides(self, is_test: Flags) -> Self:
+        return replace(self, is_test=is_test)
 
     def subset(self, split: Split = "all", classes: Sequence[str] | None = None) -> "Spectra":
+        """The rows of a split that have one of `classes`."""
         return self.rows(self.chosen(split, classes))
 
     def chosen(self, split: Split = "all", classes: Sequence[str] | None = None) -> Flags:
-        if split not in ("train", "test", "all"):
-            raise InputError(f"the split must be train, test or all, got {split!r}")
-        keep = np.isin(self.labels, self.resolve_classes(classes))
-        if split != "all":
-            keep &= self.is_test == (split == "test")
-        return keep
+        """Which rows `subset` takes."""
+        return in_split(self.is_test, split) & np.isin(self.labels, self.resolve_classes(classes))
 
     def rows(self, keep: Flags | Integers) -> "Spectra":
+        """The rows at these flags or indices."""
         return replace(
             self,
             values=self.values[keep],
@@ -92,9 +121,11 @@ class Spectra:
             speakers=self.speakers[keep],
             is_test=self.is_test[keep],
             clips=None if self.clips is None else self.clips[keep],
+            origins=None if self.origins is None else self.origins[keep],
         )
 
     def training_frames(self, name: str) -> Floats:
+        """The training rows of one class, which must have at least two."""
         frames = self.values[self.chosen("train", [name])]
         if len(frames) < 2:
             raise InputError(
@@ -103,54 +134,110 @@ class Spectra:
             )
         return frames
 
+    def split_by_columns(self, columns: Mapping[str, Names], request: SplitRequest) -> "Spectra":
+        """Split by a table's other columns, of which `file`, `fold` and `split` are known."""
+        check_classes(self.classes)
+        others = dict(columns)
+        files, split = others.pop("file", None), others.pop("split", None)
+        speakers = [
+            others[name] for name in others if column_likelihood(name) == Likelihood.SPEAKER
+        ]
+        stated = stated_in_columns(split, speakers[0] if speakers else None)
+        data, first, item = self, np.arange(len(self)), np.arange(len(self))
+        if files is not None:
+            _, first, item = np.unique(files, return_index=True, return_inverse=True)
+            if np.array_equal(self.labels[first][item], self.labels):
+                data = replace(self, clips=item)
+            for column in (*speakers, others.get("fold"), stated):
+                if column is not None:  # a recording may hold several speakers
+                    pairs = item * len(self) + np.unique(column, return_inverse=True)[1]
+                    _, first, item = np.unique(pairs, return_index=True, return_inverse=True)
+        content = np.zeros(len(first), np.uint64)
+        np.add.at(content, item, self.content)
+        items = Items(
+            content,
+            item,
+            self.labels,
+            lambda chosen: np.array([self.values[item == at].mean(axis=0) for at in chosen]),
+            None if files is None else files[first].tolist(),
+            {name: cells[first] for name, cells in others.items()},
+            None if stated is None else stated[first],
+        )
+        sides = split_items(items, request)
+        sides = sides._replace(sources=sides.sources[item], is_test=sides.is_test[item])
+        telling = (self.front_end.bins >= _TELLING_BINS) & (np.ptp(self.values, axis=1) > 0)
+        if stated is None and not sides.is_test.any():
+            sides = _by_position(data._runs(telling), request.seed)
+        elif stated is not None and files is None and not sides.named:
+            sides = sides._replace(sources=data._runs(telling).astype(str))
+        return replace(data, speakers=sides.sources)._split_as(sides, request, telling)
 
-def class_indices(labels: Names, classes: Sequence[str]) -> Integers:
-    """Where each label stands among `classes`, which must hold them all."""
-    order = np.argsort(classes)
-    indices: Integers = order[np.searchsorted(classes, labels, sorter=order)]
-    return indices
+    def _runs(self, telling: Flags) -> Integers:
+        """Runs of each class's rows, since neighbours are likely to be of one recording.
+
+        The rows of a clip count as one, and so do a row and its copies.
+        """
+        _, first, copy = np.unique(self.content, return_index=True, return_inverse=True)
+        units = np.where(telling, first[copy], np.arange(len(self)))
+        units = units if self.clips is None else self.clips
+        _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+        _, label, counts = np.unique(self.labels[first], return_inverse=True, return_counts=True)
+        rank = np.argsort(np.argsort(label, kind="stable")) - (counts.cumsum() - counts)[label]
+        runs: Integers = np.where(counts[label] < 4, _NO_RUN, rank * _RUNS // counts[label])[unit]
+        return runs
 
 
-def resolve_classes(classes: list[str], wanted: Sequence[str] | None) -> list[str]:
-    if wanted is None:
-        return classes
-    spelling = {name.casefold(): name for name in classes}
-    names = []
-    for name in wanted:
-        typed = checked_name(name)
-        found = name if name in classes else spelling.get(typed.casefold())
-        if found is None:
-            raise InputError(
-                f"the data has no rows of class {name!r}; its classes are: {listed(classes)}"
-            )
-        if found in names:
-            raise InputError(f"class {found!r} is named twice; name each class once")
-        names.append(found)
-    return names
+def _by_position(runs: Integers, seed: int) -> Sides:
+    quarter = int(np.random.default_rng(seed).integers(4))
+    is_test = runs * 4 // _RUNS == quarter
+    note = (
+        f"The data states no split, and too few speakers or recordings to draw one by; seed {seed} "
+        f"held out the {('first', 'second', 'third', 'last')[quarter]} quarter of each class's "
+        f"rows ({is_test.sum()} of {len(runs)}). If rows of one recording are scattered through "
+        "the data, scores will run high: add a speaker or a file column."
+    )
+    return Sides(runs.astype(str), is_test, "position", False, (note,))
 
 
-def listed(names: Sequence[str], most: int = 70) -> str:
-    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
+def split_rows(
+    data: Dataset,
+    seed: int = 0,
+    *,
+    speakers: ArrayLike | None = None,
+    files: ArrayLike | None = None,
+    folds: ArrayLike | None = None,
+    split: ArrayLike | None = None,
+    split_by: str | None = None,
+) -> Spectra:
+    """`data` with the split that these columns state, or with one drawn by the widest of them.
+
+    Each column has a value for each row. `split_by` is as for `load_data`.
+
+    >>> data = Spectra.from_arrays(np.zeros((8, 4)), ["hum", "knock"] * 4)
+    >>> int(split_rows(data, speakers=list("aabbccdd")).is_test.sum())
+    2
+    """
+    rows = data.spectra()
+    given = {"speaker": speakers, "file": files, "fold": folds, "split": split}
+    columns = {
+        name: _column(f"{name}s", cells, len(rows)).astype(str, copy=False)
+        for name, cells in given.items()
+        if cells is not None
+    }
+    return rows.split_by_columns(columns, SplitRequest(seed, split_by))
+
+
+def _column(what: str, cells: ArrayLike, rows: int) -> Names:
+    column = np.asarray(cells)
+    if column.shape != (rows,):
+        raise InputError(f"expected {rows} {what}, one a frame, got shape {column.shape}")
+    return column
 
 
 def check_frame_count(frames: int, bins: int, way_out: str) -> None:
+    """Refuse more frames than hwsim holds in memory."""
     if frames > MAX_FRAMES or 8 * frames * bins > MAX_SPECTRA_BYTES:
         raise InputError(
             f"{frames:,} frames of {bins} values are over the limit of {MAX_FRAMES:,} frames and "
             f"{MAX_SPECTRA_BYTES // 2**30} GB in memory; {way_out}"
         )
-
-
-def check_classes(classes: Sequence[str]) -> None:
-    if len(classes) > MAX_DATA_CLASSES:
-        raise InputError(
-            f"{len(classes):,} classes ({listed(classes, 3)}) are over the limit of "
-            f"{MAX_DATA_CLASSES:,}; check that the labels name classes"
-        )
-    seen: dict[str, str] = {}
-    for name in classes:
-        if (twin := seen.setdefault(name.casefold(), name)) != name:
-            raise InputError(
-                f"classes {twin!r} and {name!r} differ only in letter case; "
-                "spell them alike, or rename one if they are two classes"
-            )

@@ -1,37 +1,36 @@
 """Turn a table's columns into labelled spectra, and check their cells."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from software_ref.arrays import Floats, Names
 from software_ref.data import columns
-from software_ref.data.row_splits import split_rows
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
 from software_ref.front_end import AUDIO_FRONT_ENDS, MAX_MAGNITUDE, FrontEnd, Table
 from software_ref.text.delimited import cell_text, checked_name, column_among
 
 
-def spectra_from_table(table: pd.DataFrame, seed: int, hertz_per_bin: float | None) -> Spectra:
-    """`table` has lower-case column names, and the line numbers to quote as its index."""
+def spectra_from_table(
+    table: pd.DataFrame, hertz_per_bin: float | None
+) -> tuple[Spectra, dict[str, Names]]:
+    """The rows, and the other columns, by which they may be split.
 
-    def text(names: Sequence[str]) -> Names | None:
-        name = column_among(list(table.columns), names)
-        return None if name is None else _text(table[name])
-
-    labels = _text(table[columns.label_column(list(table.columns))])
-    speakers = text(columns.SPEAKER_COLUMNS)
+    `table` has lower-case column names, and the line numbers to quote as its index.
+    """
+    names = list(table.columns)
+    label, bins = columns.label_column(names), set(columns.bin_columns(names))
+    file = column_among(names, columns.FILE_COLUMNS)
+    others = {
+        "file" if name == file else name: _text(table[name])
+        if columns.is_text_column(name)
+        else table[name].to_numpy().astype(str)
+        for name in names
+        if name != label and name not in bins
+    }
+    labels = _text(table[label])
     values, front_end = frames_from_table(table, hertz_per_bin)
-    return split_rows(
-        Spectra.from_arrays(values, labels, front_end=front_end),
-        seed,
-        speakers=speakers,
-        files=text(columns.FILE_COLUMNS),
-        folds=text(columns.FOLD_COLUMNS),
-        split=text(["split"]),
-    )
+    return Spectra.from_arrays(values, labels, front_end=front_end), others
 
 
 def frames_from_table(

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from software_ref.coding import DECIBEL
+from software_ref.data.dataset import Dataset
 from software_ref.data.spectra import Spectra
 
 BITS = 7  # keep a step of about 1 dB over the wider span of levels
@@ -13,11 +14,12 @@ _FRAMES = 8000  # as many as the network search reads
 _RUNS = 4
 
 
-def teaching_frames(data: Spectra, seed: int = 0) -> Spectra:
+def teaching_frames(dataset: Dataset, seed: int = 0) -> Spectra:
     """A sample of the training frames, each louder or softer, so that the coding spans all levels.
 
     With clips, every class gets as many frames: a rare one would lose each clip's vote.
     """
+    data = dataset.spectra()
     random = np.random.default_rng(seed)
     training = int(np.sum(~data.is_test))
     share = min(1, _FRAMES / max(training, 1))
@@ -38,4 +40,4 @@ def teaching_frames(data: Spectra, seed: int = 0) -> Spectra:
     rows = data.rows(np.concatenate(chosen))
     gains = random.uniform(-1, 1, (len(rows), 1)) * SPREAD_DECIBELS * DECIBEL
     values = data.front_end.louder(rows.values, gains)
-    return replace(rows, values=values, speakers=np.concatenate(speakers))
+    return replace(rows, values=values, speakers=np.concatenate(speakers), origins=rows.content)

@@ -1,6 +1,7 @@
 """What TIMIT's names say of a sentence, and choosing sentences by it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -48,13 +49,21 @@ class TimitFilter:
     def __bool__(self) -> bool:
         return (self.dialects, self.sex, self.sentences) != (None, None, None)
 
+    def chosen(self, sentences: Sequence[tuple[Sentence | None, str]]) -> list[bool]:
+        """Which to keep, of sentences that each come with a name for messages."""
+        keep = [self.keeps(*each) for each in sentences]
+        if not any(keep):
+            raise InputError("no sentence has that dialect, sex and kind; choose more widely")
+        return keep
+
     def keeps(self, sentence: Sentence | None, name: str) -> bool:
+        """Whether to keep one."""
         if not self:
             return True
         if sentence is None:
             raise InputError(
                 f"{name} is not named as TIMIT's sentences are, so its dialect, sex and sentence "
-                "are unknown; leave out --dialect, --sex and --sentences"
+                "are unknown; do not choose by them"
             )
         return all(
             not wanted or not own.isdisjoint(wanted)
@@ -67,4 +76,3 @@ class TimitFilter:
 
 
 EVERYTHING = TimitFilter()
-NOTHING_LEFT = "no sentence has that dialect, sex and kind; widen --dialect, --sex or --sentences"

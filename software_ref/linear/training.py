@@ -7,6 +7,7 @@ import numpy as np
 
 from software_ref.arrays import Floats, Integers
 from software_ref.coding import DEFAULT_BITS, Coding, check_bits
+from software_ref.data.dataset import Dataset
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
 from software_ref.linear.discriminant import LinearDiscriminant, best_threshold, fit_linear, outputs
@@ -21,7 +22,7 @@ DEFAULT_MAX_WEIGHT = 31
 
 
 def train_linear(
-    data: Spectra,
+    data: Dataset,
     classes: Sequence[str] | None = None,
     *,
     method: Method,
@@ -39,8 +40,9 @@ def train_linear(
     if ranges is None:
         pair = train_pair(data, classes, max_len=max_len, jobs=jobs, progress=progress)
         ranges = (pair.plus.first, pair.plus.last), (pair.minus.first, pair.minus.last)
-    linear = fit_linear(data, classes, method, ranges)
-    return linear, _as_network(linear, data, bits, max_weight)
+    spectra = data.spectra(data.two_classes(classes))
+    linear = fit_linear(spectra, classes, method, ranges)
+    return linear, data.recorded_in(_as_network(linear, spectra, bits, max_weight))
 
 
 def _as_network(linear: LinearDiscriminant, data: Spectra, bits: int, max_weight: int) -> Network:

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from software_ref.arrays import Floats
 from software_ref.audio.segments import Segment
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.front_end import LogPeriodogram
 from software_ref.prediction import Labeller
 
@@ -35,7 +35,8 @@ def plot_prediction(
     if not (start >= 0 and 2 / rate < end - start <= MAX_SECONDS):
         raise InputError(
             f"cannot plot {start:g} to {end:g} s of {recording.path}, which lasts "
-            f"{recording.seconds:.2f} s; choose up to {MAX_SECONDS:g} s with --start and --end"
+            f"{recording.seconds:.2f} s; choose up to {MAX_SECONDS:g} s with {option('start')} "
+            f"and {option('end')}"
         )
     picture = LogPeriodogram.at_rate(rate)
     margin = picture.window_length // 2

@@ -16,7 +16,6 @@ class Heard(Record, frozen=True):
     held_out: bytes  # of those that were kept for testing
     sources: bytes  # of the names of the training speakers, keyed with `salt`
     salt: bytes
-    held_out_spans: tuple[tuple[str, float, float], ...]  # of recordings that were cut in time
     split_by: str | None  # the part or column that the user named, if any
 
     def __post_init__(self) -> None:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from software_ref.conceptor.thesis.snippets import Snippets
 from software_ref.conceptor.tracks import Track, read_tracks
-from software_ref.data import TimitFilter, load_utterances
-from software_ref.data.sources import is_audio_source
-from software_ref.data.utterances import Utterance, class_names
+from software_ref.data import TimitFilter, load_data
+from software_ref.data.utterance import Utterance, class_names
 from software_ref.errors import InputError
 from software_ref.front_end import Mfcc
 
@@ -32,10 +31,9 @@ class Corpus:
 
 def load_corpus(source: str | Path, all_speakers: bool = False) -> Corpus:
     """The men of DR1, as in the thesis, where the folder has them on both sides of its split."""
-    if not is_audio_source(source):
+    if not (loaded := load_data(source)).has_sound:
         raise InputError(f"{source} is not a folder; give `timit-sample` or a folder of TIMIT")
-    loaded = load_utterances(source)
-    utterances, split_seed = loaded.items, loaded.split_seed
+    utterances, split_seed = loaded.recordings(), loaded.split_seed
     if foreign := [each.recording.path for each in utterances if each.sentence is None]:
         raise InputError(
             f"{foreign[0]} is not named as TIMIT's sentences are, such as DR1/MCPM0/SA1.WAV; "

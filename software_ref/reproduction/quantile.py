@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from software_ref.data import TimitFilter, load_data, load_utterances
+from software_ref.data import TimitFilter, load_data
 from software_ref.outputs import check_writable, write_files
 from software_ref.plots.images import image_bytes
 from software_ref.reproduction import quantile_figures
@@ -27,9 +27,9 @@ def reproduce_quantile(
     progress: Callable[[float], None] = lambda done: None,
 ) -> Results:
     check_writable(folder / REPORT)
-    esl = load_data("esl")
+    esl = load_data("esl").spectra()
     # Only the sample's male speakers are among the training rows of `esl`.
-    word = quantile_figures.word(load_utterances("timit-sample", only=TimitFilter(sex="f")).items)
+    word = quantile_figures.word(load_data("timit-sample", only=TimitFilter(sex="f")).recordings())
     results = run_experiments(esl, max_len, jobs, progress)
     figures = {
         "figure2.png": quantile_figures.success_rates(results.z),

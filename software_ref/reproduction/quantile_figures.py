@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator
 
 from software_ref.audio.label_reading import read_labels
 from software_ref.audio.segments import Segment
-from software_ref.data.audio_folder import Utterance
+from software_ref.data.utterance import Utterance
 from software_ref.plots.images import new_figure, plot_style
 from software_ref.plots.prediction import plot_prediction
 from software_ref.prediction import Labeller

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from software_ref.data import Spectra
-from software_ref.evaluation import Separation, separation
 from software_ref.linear import METHODS, LinearDiscriminant, fit_linear
 from software_ref.quantile import Quantile, QuantilePair, train_pair
 from software_ref.quantile.pair import Criterion
+from software_ref.quantile.separation import Separation, separation
 
 PAIRS = ["-".join(pair) for pair in itertools.combinations(("aa", "ao", "dcl", "iy", "sh"), 2)]
 MAX_LEN = 18  # the paper states none; of 10 to 20, this alone gives Table 1's training column

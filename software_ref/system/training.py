@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from software_ref.arrays import Flags, Integers
 from software_ref.coding import LOG_PERIODOGRAM_CODING
@@ -14,11 +15,11 @@ from software_ref.conceptor.recogniser.layer import VALUE_BITS
 from software_ref.conceptor.tracks import UNLABELLED
 from software_ref.conceptor.training import Settings, train_conceptor
 from software_ref.conceptor.training.examples import read_pieces
-from software_ref.data import Spectra
-from software_ref.data.spectra import resolve_classes
-from software_ref.data.utterances import Utterance, Utterances
-from software_ref.errors import InputError
-from software_ref.front_end import AudioFrontEnd, MelBands
+from software_ref.data import Dataset, Spectra
+from software_ref.data.classes import resolve_classes
+from software_ref.data.utterance import Utterance
+from software_ref.errors import InputError, option
+from software_ref.front_end import AudioFrontEnd
 from software_ref.integer_front_end import IntegerFrontEnd
 from software_ref.network import Branch, Decision, Network, Term, Tree
 from software_ref.network.neurons import MAX_RANGE, Quantile
@@ -39,7 +40,7 @@ _LONGEST_RANGE = 22  # of the pair
 _MISSED, _MISSED_OF_A_CLASS = 0.008, 0.25
 
 
-class Heard(NamedTuple):
+class TrainingSound(NamedTuple):
     """Stretches of training sound, end to end."""
 
     codes: Integers
@@ -48,7 +49,7 @@ class Heard(NamedTuple):
 
 
 def train_system(
-    data: Utterances,
+    data: Dataset,
     classes: Sequence[str] | None = None,
     settings: Settings = _DEFAULTS,
     *,
@@ -59,7 +60,7 @@ def train_system(
     """Learn from the training split. `silence` is the class to sleep through; by default, the one
     called h#, sil or silence."""
     resting = _silent_class(resolve_classes(data.classes, classes), silence)
-    front_end = front_end or MelBands()
+    front_end = front_end or data.sound_front_end("mel-bands")
     IntegerFrontEnd(front_end, LOG_PERIODOGRAM_CODING)  # refuses one with no integer form at once
     conceptors = train_conceptor(
         data,
@@ -69,8 +70,9 @@ def train_system(
         bits=VALUE_BITS,
         progress=lambda done: progress(0.8 * done),
     )
-    heard = hear(conceptors, data.of_split("train"), settings.seed)
-    return SystemModel(conceptors, fit_gate(conceptors, heard, resting, settings.seed))
+    heard = training_sound(conceptors, data.recordings("train"), settings.seed)
+    gate = fit_gate(conceptors, heard, resting, settings.seed)
+    return data.recorded_in(SystemModel(replace(conceptors, heard=None, terms=None), gate))
 
 
 def _silent_class(names: list[str], wanted: str | None) -> str:
@@ -80,12 +82,14 @@ def _silent_class(names: list[str], wanted: str | None) -> str:
     if len(found) != 1:
         raise InputError(
             f"a gate sleeps through one class, and {len(found)} of these are called "
-            f"{' or '.join(SILENCE)}; name it with `silence`, one of: {', '.join(names)}"
+            f"{' or '.join(SILENCE)}; name it with {option('silence')}, one of: {', '.join(names)}"
         )
     return found[0]
 
 
-def hear(model: ConceptorModel, utterances: Sequence[Utterance], seed: int = 0) -> Heard:
+def training_sound(
+    model: ConceptorModel, utterances: Sequence[Utterance], seed: int = 0
+) -> TrainingSound:
     """The labelled stretches of the recordings; of a large corpus, those of a random few."""
     pieces, frames = [], 0
     for place in np.random.default_rng(seed).permutation(len(utterances)):
@@ -94,14 +98,16 @@ def hear(model: ConceptorModel, utterances: Sequence[Utterance], seed: int = 0) 
             own = read_pieces(each, model.front_end, model.classes)
             pieces += own
             frames += sum(len(piece.frames) for piece in own)
-    return Heard(
+    return TrainingSound(
         np.concatenate([model.encode(piece.frames) for piece in pieces]),
         np.concatenate([piece.classes for piece in pieces]).astype(np.int64),
         np.concatenate([np.arange(len(piece.frames)) == 0 for piece in pieces]),
     )
 
 
-def fit_gate(model: ConceptorModel, heard: Heard, resting_class: str, seed: int = 0) -> Gate:
+def fit_gate(
+    model: ConceptorModel, heard: TrainingSound, resting_class: str, seed: int = 0
+) -> Gate:
     """It opens for a frame that is loud, or that has the shape of a sound at any loudness.
 
     Loudness is the better cue, but alone it would sleep through a quiet recording.

@@ -5,7 +5,7 @@ import pytest
 
 from software_ref.catalogue import load_model
 from software_ref.conceptor.training import Settings, train_conceptor
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.model_file import save_model
 from tests.conceptor_data import write_timed
 
@@ -14,9 +14,7 @@ from tests.conceptor_data import write_timed
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("conceptor")
     data = write_timed(folder / "tones")
-    save_model(
-        train_conceptor(load_utterances(data), settings=Settings(neurons=8)), folder / "m.json"
-    )
+    save_model(train_conceptor(load_data(data), settings=Settings(neurons=8)), folder / "m.json")
     (folder / "table.csv").write_text("x.1,x.2,label\n1,2,a\n2,1,b\n")
     return {
         "MODEL": folder / "m.json",

@@ -9,7 +9,6 @@ import pytest
 from typer.testing import CliRunner
 
 from hwsim.cli import app
-from hwsim.cli.reading import usual_model
 from software_ref.catalogue import load_model
 from software_ref.data import Spectra, load_data
 from software_ref.data.synthetic import write_recordings
@@ -69,15 +68,9 @@ def test_two_classes_give_a_pair_and_changed_data_is_noticed(birds, tmp_path):
     assert "train again" in hwsim("evaluate", model, birds, "--centres")["notes"][-1]
 
 
-def test_the_kind_of_model_follows_the_number_of_classes():
-    assert (usual_model("ab", "x"), usual_model("abc", "x")) == ("b", "network")
-    with pytest.raises(InputError, match="name the folder that holds those"):
-        usual_model(["audio"], "x")
-
-
 def test_answers_never_replace_a_table_of_labels(birds, tmp_path):
     (tmp_path / "labels.csv").write_text("file,label\n1.wav,jay\n")
-    with pytest.raises(InputError, match="would replace the labels"):
+    with pytest.raises(InputError, match="did not write"):
         hwsim("predict", "dcl-iy", birds, "-o", tmp_path / "labels.csv")
 
 

@@ -18,7 +18,7 @@ from software_ref.chain.excerpt import labels_beside
 from software_ref.chain.matching import match
 from software_ref.chain.reference import changes, pulses_of, resting_discriminants
 from software_ref.chain.trace import events_of
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.data.corpus import TIMIT_SAMPLE
 from software_ref.errors import InputError
 from software_ref.front_end import Cochlea
@@ -125,7 +125,7 @@ def test_the_shipped_chain_is_its_recipes_and_beats_chance():
     assert (trained.neurons, trained.front_end) == (model.neurons, model.front_end)
     assert (trained.threshold, trained.coding) == (pytest.approx(model.threshold), model.coding)
     total = BoundaryScore()
-    for item in [item for item in load_utterances("timit-sample").items if item.is_test][::4]:
+    for item in [item for item in load_data("timit-sample").items if item.is_test][::4]:
         events = reference_trace(model, item.recording.read(16_000)).events
         total += score_boundaries(events, boundaries_of(item.segments))
     assert total.precision > 0.7

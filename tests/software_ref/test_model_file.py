@@ -79,9 +79,9 @@ def test_an_unknown_model_lists_the_shipped_ones():
         load_model("dcl-ix")
 
 
-@pytest.mark.parametrize("name", catalogue.RECIPES)
+@pytest.mark.parametrize("name", catalogue.PAIRS)
 def test_each_shipped_model_is_what_its_recipe_trains(esl, name):
-    shipped, trained = load_model(name), catalogue.RECIPES[name](esl)
+    shipped, trained = load_model(name), catalogue.PAIRS[name](esl)
     # The last digits of a sum depend on the processor's vector width.
     assert trained.training.fisher == pytest.approx(shipped.training.fisher)
     assert trained.training.errors == shipped.training.errors

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from hwsim.cli.score_text import score_text
+from hwsim.cli.commands.evaluate import score_text
 from software_ref.errors import InputError
 from software_ref.scores import NO_CLIP, score
 

@@ -12,7 +12,7 @@ from software_ref.audio.recording import Recording
 from software_ref.catalogue import CORPORA, TERMS_FILE, load_model
 from software_ref.coding import Coding
 from software_ref.conceptor.recogniser import Run
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.errors import InputError
 from software_ref.front_end import Cochlea
 from software_ref.integer_front_end import IntegerFrontEnd, to_pcm
@@ -96,7 +96,7 @@ def tones(tmp_path_factory):
         return sound(name, seconds, random)
 
     folder = tmp_path_factory.mktemp("tones")
-    return load_utterances(write_timed(folder, ("high", "low", "quiet"), make=make))
+    return load_data(write_timed(folder, ("high", "low", "quiet"), make=make))
 
 
 def test_it_learns_a_users_sounds_and_sleeps_through_their_silence(tones):

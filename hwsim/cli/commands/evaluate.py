@@ -1,21 +1,29 @@
 """`hwsim evaluate`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from gen.command_line import Bits, Json, report
-from hwsim.cli.arguments import DataSource, ModelSource, refuse
+from hwsim.cli.arguments import DataSource, ModelSource
 from hwsim.cli.audio_options import (
     Centres,
     Dialect,
+    Float,
     Sentences,
     Sex,
-    check_output,
-    check_tables_take_none,
+    SplitBy,
+    Tier,
 )
-from hwsim.cli.terminal import progress_bar, split_facts
+from hwsim.cli.terminal import progress_bar, table
+
+if TYPE_CHECKING:
+    from software_ref.scores import Scores
+
+_MAX_MATRIX_CLASSES = 12  # a wider confusion matrix does not fit a terminal
+_MISTAKES_SHOWN = 3
 
 
 def evaluate(
@@ -25,8 +33,11 @@ def evaluate(
     bits: Bits = None,
     seed: Annotated[
         int | None,
-        typer.Option(help="Draws the split if the data states none. [default: as in training]"),
+        typer.Option(help="Draws the split for a model with no record of what it heard."),
     ] = None,
+    split_by: SplitBy = None,
+    tier: Tier = None,
+    in_float: Float = False,
     centres: Centres = False,
     dialect: Dialect = None,
     sex: Sex = None,
@@ -36,65 +47,105 @@ def evaluate(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Score a model on labelled spectra or audio."""
-    from hwsim.cli.score_text import score_text
+    """Score a model's hardware answers on labelled spectra or audio."""
     from software_ref import evaluation
     from software_ref.catalogue import load_model
-    from software_ref.data import TimitFilter, load_data_for, load_utterances_for
-    from software_ref.data.sources import is_audio_source
-    from software_ref.model_file import QuantileModel
+    from software_ref.data import TimitFilter, load_data_for
+    from software_ref.outputs import check_writable
     from software_ref.plots.images import image_format, write_image
 
     model, only = load_model(source), TimitFilter(dialect, sex, sentences)
     model = model if bits is None else model.with_bits(bits)
+    if in_float:
+        model.label_in_float([])  # refuses a model that has no such form
     if plot:
         image_format(plot)
-        check_output(plot, source, data)
-    if isinstance(model, QuantileModel):
-        audio = is_audio_source(data)
-        if not audio:
-            check_tables_take_none(data, centres=centres)
-        with progress_bar("Reading") as progress:
-            spectra = load_data_for(
-                model,
-                data,
-                seed=seed,
-                only=only,
-                classes=model.classes if audio else None,
-                centres=centres,
-                progress=progress,
-            )
-        with progress_bar("Scoring"):
-            result = evaluation.evaluate(model, spectra, split)
-        about_data, doubts = split_facts(spectra), evaluation.other_data_notes(model, spectra)
-        notes = spectra.notes
+        check_writable(plot)
+    with progress_bar("Reading") as progress:
+        dataset = load_data_for(
+            model,
+            data,
+            seed=seed,
+            split_by=split_by,
+            tier=tier,
+            only=only,
+            centres=centres,
+            progress=progress,
+        )
+    with progress_bar("Scoring") as progress:
+        result = evaluation.evaluate(model, dataset, split, progress)
+    shown = replace(result, clips=result.float_clips) if in_float else result.integer
+    phones = result.accuracy_39_phones if in_float else result.integer_accuracy_39_phones
+    lines = [] if phones is None else [f"  On the usual 39 phones: {phones:.2%}."]
+    if in_float:
+        lines.append(f"  This is the float form. Hardware scores {result.integer_accuracy:.2%}.")
     else:
-        from software_ref.conceptor import scoring
-
-        refuse("is for models of single frames; leave it out", centres=centres)
-        with progress_bar("Opening") as progress:
-            heard = load_utterances_for(model, data, seed=seed, only=only, progress=progress)
-        with progress_bar("Listening") as progress:
-            result = scoring.evaluate_recordings(model, heard, split, progress)
-        about_data, doubts = split_facts(heard), scoring.other_recordings_notes(model, heard)
-        notes = heard.notes
-    facts = result.facts() | {"split": split, **about_data}
-    lines = [
-        f"  At {model.coding.bits} bits, as in hardware: {result.integer_errors} errors, "
-        f"accuracy {result.integer_accuracy:.2%}, and {result.accuracy_under_gain:.2%} under "
-        "±12 dB of gain."
-    ]
-    if "accuracy_39_phones" in facts:
-        lines.insert(0, f"  On the usual 39 phones: {facts['accuracy_39_phones']:.2%}.")
-    text = [str(model), score_text(result, split, "\n".join(lines))]
-    if split != "all":
-        facts["notes"] = notes + doubts
-        text = [*notes, *doubts, *text]
+        lines.append(
+            f"  At {model.coding.bits} bits, as in hardware; {result.accuracy_under_gain:.2%} "
+            "under ±12 dB of gain."
+        )
+        if model.has_float_form:
+            lines.append(
+                f"  The float form, which no hardware computes: {result.errors} errors, "
+                f"accuracy {result.accuracy:.2%}."
+            )
+    facts = result.facts()
+    text = [*result.notes, str(model), score_text(shown, split, "\n".join(lines))]
     if plot:
         from software_ref.confusion_plot import plot_confusion
 
         with progress_bar("Drawing"):
-            write_image(plot, plot_confusion(result.classes, result.confusion))
+            write_image(plot, plot_confusion(shown.classes, shown.confusion))
         facts["plot"] = plot
         text.append(f"Wrote {plot}")
     report(as_json, facts, "\n".join(text))
+
+
+def score_text(scores: "Scores", split: str, note: str = "") -> str:
+    """Headlines for frames and clips, then a row for each class. `note` is about the frames."""
+    lines = [_headline(scores, "frames", split), note]
+    if scores.clips:
+        lines.append(_headline(scores.clips, "clips", split))
+    classes = _by_class(scores.clips, "clips") if scores.clips else _by_class(scores, "frames")
+    return "\n".join(filter(None, lines)) + "\n\n" + classes
+
+
+def _headline(scores: "Scores", unit: str, split: str) -> str:
+    text = (
+        f"{scores.frames} {unit} ({split}): {scores.errors} errors, accuracy {scores.accuracy:.2%}"
+    )
+    if scores.accuracy_without_silence is not None:
+        text += f", and {scores.accuracy_without_silence:.2%} without silence"
+    text += f"\n  Mean over classes {scores.balanced_accuracy:.2%}."
+    if scores.majority_accuracy is not None:
+        text += (
+            f" Always answering {scores.majority_class!r}, the commonest in training, "
+            f"scores {scores.majority_accuracy:.2%}."
+        )
+    return text
+
+
+def _by_class(scores: "Scores", unit: str) -> str:
+    matrix = len(scores.classes) <= _MAX_MATRIX_CLASSES
+    first, last = ("true \\ answer", scores.classes) if matrix else ("class", [])
+    rows: list[list[object]] = [
+        [first, *last, unit, "recall", "precision", "" if matrix else "mistaken for"]
+    ]
+    for index, (name, row) in enumerate(zip(scores.classes, scores.confusion, strict=True)):
+        shares = map(_percent, (scores.recall[index], scores.precision[index]))
+        if matrix:
+            rows.append([name, *row, sum(row), *shares, ""])
+        else:
+            rows.append([name, sum(row), *shares, _mistakes(scores, index)])
+    return table(rows)
+
+
+def _mistakes(scores: "Scores", true: int) -> str:
+    row = scores.confusion[true]
+    wrong = [index for index, count in enumerate(row) if count and index != true]
+    worst = sorted(wrong, key=lambda index: -row[index])[:_MISTAKES_SHOWN]
+    return ", ".join(f"{scores.classes[index]} ({row[index]})" for index in worst)
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"

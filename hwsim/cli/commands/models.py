@@ -22,7 +22,7 @@ def models(
     from software_ref import catalogue
 
     if retrain:
-        from hwsim.training import retrain_shipped
+        from hwsim.training.shipped import retrain_shipped
 
         with progress_bar("Training") as progress:
             shipped = retrain_shipped(output, progress)
@@ -32,16 +32,16 @@ def models(
         {
             "name": name,
             "classes": model.classes,
-            "formula": getattr(model, "formula", None),
-            "trained_on": catalogue.CORPORA[name],
-            "terms": catalogue.TERMS[catalogue.CORPORA[name]],
+            "formula": model.facts().get("formula"),
+            "trained_on": catalogue.CORPORA[name].name,
+            "terms": model.terms,
         }
         for name, model in shipped.items()
     ]
     lines = []
-    for corpus, terms in catalogue.TERMS.items():
+    for corpus in dict.fromkeys(catalogue.CORPORA.values()):
         own = [name for name in shipped if catalogue.CORPORA[name] == corpus]
-        lines.append(f"Trained on {corpus} ({terms}):")
+        lines.append(f"Trained on {corpus.name} ({corpus.terms}):")
         lines.append(table([(name, shipped[name].headline) for name in own]) + "\n")
     lines.append(f"Wrote {output}" if retrain else f"Their terms: {catalogue.TERMS_FILE}")
     report(as_json, {"models": facts}, "\n".join(lines))

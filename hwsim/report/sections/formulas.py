@@ -25,10 +25,9 @@ from hwsim.report.content import (
 from hwsim.report.figures import COOL, WARM, new_axes, picture
 from hwsim.report.subject import Subject
 from software_ref.arrays import Floats
-from software_ref.data.spectra import class_indices
+from software_ref.data.classes import class_indices
 from software_ref.front_end import FrontEnd
-from software_ref.model_file import QuantileModel
-from software_ref.network import ArgMax, Decision, Network
+from software_ref.network import ArgMax, Decision, Network, network_of
 
 MOST_DRAWN = 16
 _MOST_FRAMES = 5000  # of a class, evenly spaced: more would not change a picture
@@ -43,9 +42,9 @@ class Group(NamedTuple):
 
 def run(subject: Subject) -> Result:
     model = subject.model
-    if not isinstance(model, QuantileModel):
+    if not (network := network_of(model)):
         return not_run("This kind of model has no formulas over a frame's bins.")
-    network, frames = model.as_network(), _frames_by_class(subject)
+    frames = _frames_by_class(subject)
     several = len(network.decisions) > 1
     blocks: list[Block] = [
         Paragraph(
@@ -70,7 +69,7 @@ def run(subject: Subject) -> Result:
     blocks.append(table if len(rows) <= 6 else Folded(f"The {len(rows)} neurons", [table]))
     summary = f"{counted(len(network.decisions), 'decision')} on {counted(len(rows), 'neuron')}."
     repeat = Repeat(subject.section_alone("formulas"))
-    return Result("done", summary, blocks, [repeat], {"formula": model.formula})
+    return Result("done", summary, blocks, [repeat], {"formula": model.facts()["formula"]})
 
 
 def sides(network: Network, index: int) -> tuple[list[str], list[str]]:
@@ -93,8 +92,8 @@ def sides(network: Network, index: int) -> tuple[list[str], list[str]]:
 
 def _frames_by_class(subject: Subject) -> dict[str, Floats]:
     data, classes = subject.spectra, subject.model.classes
-    rows = np.flatnonzero(data.chosen(subject.split, classes))
-    truth = class_indices(data.labels[rows], data.resolve_classes(classes))
+    rows = np.flatnonzero(data.chosen(subject.split, data.classes_of(subject.model)))
+    truth = class_indices(data.labels[rows], data.spelling_of(classes))
     own = {name: rows[truth == index] for index, name in enumerate(classes)}
     return {
         name: data.values[kept[:: 1 + len(kept) // _MOST_FRAMES]]

@@ -9,9 +9,10 @@ from hwsim.report.figures import COOL, WARM, new_axes, picture
 from hwsim.report.subject import Subject
 from software_ref.arrays import Floats, Integers
 from software_ref.coding import DECIBEL
-from software_ref.data.spectra import class_indices
+from software_ref.data.classes import class_indices
 from software_ref.evaluation import accuracy_under_gain
-from software_ref.model_file import QuantileModel
+from software_ref.model import Model
+from software_ref.network import network_of
 
 DECIBELS = range(-30, 31, 3)
 WIDTHS = (4, 5, 6, 8, 12, 16)
@@ -20,11 +21,11 @@ _LEAST_SPAN = 0.05  # of an accuracy axis, so that a flat curve looks flat
 
 def run(subject: Subject) -> Result:
     model = subject.model
-    if not isinstance(model, QuantileModel):
+    if not network_of(model):
         return not_run("This kind of model fixes its own scales and widths.")
     data = subject.spectra
-    rows = data.subset(subject.split, model.classes)
-    values, truth = rows.values, class_indices(rows.labels, data.resolve_classes(model.classes))
+    rows = data.subset(subject.split, data.classes_of(model))
+    values, truth = rows.values, class_indices(rows.labels, data.spelling_of(model.classes))
     by_gain = {decibels: _accuracy(model, values, truth, decibels) for decibels in DECIBELS}
     own = model.coding.bits
     recoded = {bits: model.with_bits(bits) for bits in sorted({*WIDTHS, own})}
@@ -64,7 +65,7 @@ def run(subject: Subject) -> Result:
     )
 
 
-def _accuracy(model: QuantileModel, values: Floats, truth: Integers, decibels: int = 0) -> float:
+def _accuracy(model: Model, values: Floats, truth: Integers, decibels: int = 0) -> float:
     louder = model.front_end.louder(values, decibels * DECIBEL) if decibels else values
     return 1 - int(np.sum(model.integer_class(model.coding.encode(louder)) != truth)) / len(truth)
 

@@ -11,39 +11,31 @@ from hwsim.report.content import (
 )
 from hwsim.report.figures import picture
 from hwsim.report.subject import Subject
-from software_ref.conceptor.scoring import SequenceEvaluation, evaluate_recordings
 from software_ref.confusion_plot import plot_confusion
-from software_ref.evaluation import Evaluation, evaluate, other_data_notes
-from software_ref.model_file import QuantileModel
 from software_ref.scores import Scores
 
 _SPLITS = {"test": "test ", "train": "training ", "all": ""}
 
 
 def run(subject: Subject) -> Result:
-    model, notes, split = subject.model, subject.data.notes, _SPLITS[subject.split]
-    found: Evaluation
-    if isinstance(model, QuantileModel):
-        found = evaluate(model, subject.spectra, subject.split)
-        notes += () if subject.split == "all" else other_data_notes(model, subject.spectra)
-    else:
-        found = evaluate_recordings(model, subject.recordings, subject.split)
+    result, split = subject.scores, _SPLITS[subject.split]
+    found, notes = result.integer, result.notes
     if subject.split != "test":
         notes += ("These scores include training rows, which flatter a model.",)
-    more = [
-        ("accuracy in hardware's integers", percent(found.integer_accuracy)),
-        ("the same under ±12 dB of gain", percent(found.accuracy_under_gain)),
-    ]
-    if isinstance(found, SequenceEvaluation) and found.accuracy_39_phones is not None:
-        more.append(("accuracy on the usual 39 phones", percent(found.accuracy_39_phones)))
+    more = [("accuracy under ±12 dB of gain", percent(result.accuracy_under_gain))]
+    if result.integer_accuracy_39_phones is not None:
+        more.append(("accuracy on the usual 39 phones", percent(result.integer_accuracy_39_phones)))
+    if subject.model.has_float_form:
+        more.append(("the float form, which no hardware computes", percent(result.accuracy)))
 
+    notes += ("The scores are those of the integer model, which the hardware computes.",)
     blocks: list[Block] = [Paragraph(note) for note in notes]
     summary = _headline(found, f"{split}frames")
     if found.clips:
         blocks += [Heading("Clips"), *_blocks(found.clips, "clips"), Heading("Frames")]
         summary = f"{_headline(found.clips, f'{split}clips')} {summary}"
     blocks += _blocks(found, "frames", *more)
-    return Result("done", summary, blocks, [Repeat(subject.on_split("evaluate"), found.facts())])
+    return Result("done", summary, blocks, [Repeat(subject.on_split("evaluate"), result.facts())])
 
 
 def _headline(found: Scores, unit: str) -> str:

@@ -80,7 +80,7 @@ def _on_frames(subject: Subject, model: QuantileModel, arch: str) -> Check:
 def _on_recordings(subject: Subject) -> Check:
     core = core_for(subject.model, subject.name)
     assert isinstance(core, StagedCore)
-    recordings = [item.recording for item in subject.recordings.items if item.is_test]
+    recordings = [item.recording for item in subject.data.recordings("test")]
     short = 0 < sum(recording.seconds for recording in recordings) <= MOST_SECONDS_OF_SOUND
     outcome = verify_staged(core, recordings if short else None)
     on_data = subject.on_data("verify", "--split", "test" if recordings else "all")

@@ -17,7 +17,7 @@ from software_ref.conceptor.recogniser.pipeline import MID_CODE
 from software_ref.conceptor.tracks import UNLABELLED, playable, snippet_labels
 from software_ref.conceptor.training.settings import Layout
 from software_ref.data.clips import audible_flags
-from software_ref.data.utterances import Utterance
+from software_ref.data.utterance import Utterance
 from software_ref.front_end import AudioFrontEnd
 
 _PIECE_FRAMES = 1024

@@ -7,15 +7,17 @@ import numpy as np
 
 from software_ref.coding import Coding
 from software_ref.compute.workers import one_blas_thread
-from software_ref.conceptor.model import ConceptorModel, ConceptorTraining, check_conceptor_bits
+from software_ref.conceptor.model import ConceptorModel, ConceptorTraining
+from software_ref.conceptor.recogniser.layer import VALUE_BITS
 from software_ref.conceptor.tracks import UNLABELLED, training_snippets
 from software_ref.conceptor.training.examples import Augmentation, Examples, Piece, read_pieces
 from software_ref.conceptor.training.forms import Fit
 from software_ref.conceptor.training.settings import Layout, Settings
-from software_ref.data.spectra import check_frame_count, resolve_classes
-from software_ref.data.utterances import Utterance, Utterances
-from software_ref.errors import InputError
-from software_ref.front_end import AudioFrontEnd, MelBands
+from software_ref.data.dataset import Dataset
+from software_ref.data.spectra import check_frame_count
+from software_ref.data.utterance import Utterance
+from software_ref.errors import InputError, option
+from software_ref.front_end import AudioFrontEnd
 
 MAX_CLASSES = 1000
 _DEFAULTS = Settings()
@@ -25,7 +27,7 @@ _ROBUSTNESS_IS_WORTH = 0.02  # of validation accuracy
 
 @one_blas_thread()
 def train_conceptor(
-    data: Utterances,
+    data: Dataset,
     classes: Sequence[str] | None = None,
     settings: Settings = _DEFAULTS,
     *,
@@ -33,24 +35,31 @@ def train_conceptor(
     bits: int | None = None,
     progress: Callable[[float], None] = lambda done: None,
 ) -> ConceptorModel:
-    """Learn from the training split. With `bits`, the model has the integer form alone."""
-    if bits is not None:
-        check_conceptor_bits(bits)
-    front_end = front_end or MelBands()
-    names = resolve_classes(data.classes, classes)
+    """Learn conceptors from the training split of labelled recordings.
+
+    `front_end` defaults to the data's, or else to mel bands at a rate that suits it. With `bits`,
+    which must be 8, the model has the integer form alone.
+    """
+    if bits not in (None, VALUE_BITS):
+        raise InputError(
+            f"a conceptor model's integer form has {VALUE_BITS} bits, not {bits}; "
+            f"use {option('bits', VALUE_BITS)} or leave it out"
+        )
+    front_end = front_end or data.sound_front_end("mel-bands")
+    names = data.resolve_classes(classes)
     wanted = set(names)
     if len(names) > MAX_CLASSES:
         raise InputError(
             f"{len(names)} classes are over the limit of {MAX_CLASSES} for conceptors; choose some "
-            "with --classes"
+            f"with {option('classes')}"
         )
     recordings = [
         each
-        for each in data.of_split("train")
+        for each in data.recordings("train")
         if any(segment.label in wanted for segment in each.segments)
     ]
     samples = sum(each.recording.samples_at(front_end.rate) for each in recordings)
-    check_frame_count(samples // front_end.hop, front_end.bins, "use fewer recordings or --classes")
+    check_frame_count(samples // front_end.hop, front_end.bins, "use fewer recordings or classes")
     pieces = _all_pieces(recordings, front_end, names, lambda done: progress(0.2 * done))
     lengths = [
         (segment.end - segment.start) * front_end.rate / front_end.hop
@@ -79,11 +88,13 @@ def train_conceptor(
         small = Fit(examples, narrow, len(names), guide, tick)
     integer = small.integer(settings.kilobytes)
     real = None if bits else Fit(examples, wide, len(names), guide, tick).real()
-    snippets = len(training_snippets(data, front_end, names)[0])
+    snippets = len(training_snippets(recordings, front_end, names)[0])
     training = ConceptorTraining(
         snippets, augmentation.value, unheard, settings.seed, data.split_seed or 0
     )
-    return ConceptorModel(tuple(names), front_end, coding, integer, real, training)
+    return data.recorded_in(
+        ConceptorModel(tuple(names), front_end, coding, integer, real, training)
+    )
 
 
 def _all_pieces(

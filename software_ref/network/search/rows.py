@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from software_ref.arrays import Floats, Integers, Names
-from software_ref.data.spectra import Spectra, class_indices
+from software_ref.data.classes import class_indices
+from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
 from software_ref.network.neurons import Quantile
 

@@ -8,7 +8,7 @@ from gen.verilog import build_core
 from hwsim import programs
 from hwsim.digital import verification
 from hwsim.digital.verification import verify_rtl
-from software_ref.catalogue import NETWORKS, RECIPES, load_model
+from software_ref.catalogue import NETWORKS, PAIRS, load_model
 from software_ref.coding import Coding
 from software_ref.errors import InputError
 from software_ref.front_end import Table
@@ -29,7 +29,7 @@ def core():
     return build_core(model, arch="stream")
 
 
-@pytest.mark.parametrize("name", [*RECIPES, *NETWORKS])
+@pytest.mark.parametrize("name", [*PAIRS, *NETWORKS])
 def test_shipped_models_equal_the_reference_on_all_of_esl(esl, lint, name):
     core = build_core(load_model(name), arch="stream")
     result = verify_rtl(core, esl)

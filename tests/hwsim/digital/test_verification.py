@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from gen.netlist import Op
 from gen.verilog import build_core
 from hwsim.digital.verification import verify_rtl
-from software_ref.catalogue import NETWORKS, RECIPES, load_model
+from software_ref.catalogue import NETWORKS, PAIRS, load_model
 from tests.strategies import pairs
 
 
@@ -24,7 +24,7 @@ def with_fault(core, pattern, replacement, **options):
     return result
 
 
-@pytest.mark.parametrize("name", [*RECIPES, *NETWORKS])
+@pytest.mark.parametrize("name", [*PAIRS, *NETWORKS])
 def test_shipped_models_equal_the_reference_on_all_of_esl(esl, name):
     result = verify_rtl(build_core(load_model(name)), esl)
     assert (result.passed, result.frames, result.mismatches) == (True, 4509, 0)

@@ -14,10 +14,10 @@ from hwsim.report import make_report, write_report
 from hwsim.report.sections import analog, proof, synthesis, verification
 from hwsim.report.sections.formulas import sides
 from software_ref.catalogue import load_model
-from software_ref.conceptor.scoring import evaluate_recordings
 from software_ref.conceptor.training import Settings, train_conceptor
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.errors import InputError
+from software_ref.evaluation import evaluate
 from software_ref.model_file import save_model
 from software_ref.network import ArgMax, Branch, Votes
 from tests.awkward_names import network_of, spectra_of, write_table
@@ -157,9 +157,9 @@ def test_a_decision_is_drawn_over_the_classes_that_it_parts():
 
 def test_a_conceptor_model_is_scored_and_told_what_it_lacks(tmp_path):
     folder = write_timed(tmp_path)
-    model = train_conceptor(load_utterances(folder), settings=Settings(neurons=4))
+    model = train_conceptor(load_data(folder), settings=Settings(neurons=4))
     results = make_report(model, folder, skip="verification,synthesis").results
-    scored = evaluate_recordings(model, load_utterances(folder))
+    scored = evaluate(model, load_data(folder))
     assert results["scores"].repeats[0].facts == scored.facts()
     for key in ("formulas", "robustness", "netlist", "proof", "analog"):
         assert results[key].status == "not run"

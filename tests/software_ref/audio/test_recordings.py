@@ -6,7 +6,7 @@ import pytest
 import soundfile
 
 from software_ref.audio import Recording, read_features, write_features
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.data.corpus import ESL, TIMIT_SAMPLE
 from software_ref.errors import InputError
 from software_ref.front_end import LogPeriodogram
@@ -24,7 +24,7 @@ def chord(rate, seconds=1.0):
 def sample():
     if not (TIMIT_SAMPLE.placed() or TIMIT_SAMPLE.cached.is_file()):
         pytest.skip("needs the timit-sample corpus: set HWSIM_DATA")
-    return {(u.speaker, u.sentence.text): u for u in load_utterances("timit-sample").items}
+    return {(u.speaker, u.sentence.text): u for u in load_data("timit-sample").items}
 
 
 def beside_esl(relative):
@@ -48,7 +48,7 @@ def test_written_features_are_the_published_rows(esl, sample, tmp_path):
 
 
 def test_sphere_and_riff_copies_give_the_same_features(sample):
-    licensed = load_utterances(beside_esl("timit-ldc-layout")).items
+    licensed = load_data(beside_esl("timit-ldc-layout")).items
     assert [u.sentence.text for u in licensed] == ["sa2", "si1466"]
     for sphere in licensed:
         riff = sample[sphere.speaker, sphere.sentence.text]

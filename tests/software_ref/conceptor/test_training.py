@@ -10,13 +10,13 @@ from software_ref.audio.segments import Segment
 from software_ref.catalogue import load_model
 from software_ref.conceptor.phones import PHONES, accuracy_on_39
 from software_ref.conceptor.recogniser import Layer
-from software_ref.conceptor.scoring import evaluate_recordings
 from software_ref.conceptor.training import Settings, train_conceptor
 from software_ref.conceptor.training.conceptors import fit_evidence
 from software_ref.conceptor.training.moments import Moments
 from software_ref.conceptor.training.settings import Layout
-from software_ref.data import load_utterances
+from software_ref.data import load_data
 from software_ref.errors import InputError
+from software_ref.evaluation import evaluate
 from software_ref.front_end import AUDIO_FRONT_ENDS
 from software_ref.model_file import save_model
 from tests.conceptor_data import RATE, sound, write_timed
@@ -26,7 +26,7 @@ SMALL = Settings(neurons=16)
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    return load_utterances(write_timed(tmp_path_factory.mktemp("tones")))
+    return load_data(write_timed(tmp_path_factory.mktemp("tones")))
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def frames_of(data, model):
 
 
 def test_both_forms_learn_and_survive_the_file(data, model, tmp_path):
-    result = evaluate_recordings(model, data)
+    result = evaluate(model, data)
     assert min(result.accuracy, result.integer_accuracy, result.accuracy_under_gain) > 0.95
     assert result.accuracy_39_phones is None
     save_model(model, tmp_path / "m.json")
@@ -59,7 +59,7 @@ def test_no_answer_hears_past_its_look_ahead(data, options):
     assert model.look_ahead_ms == {50: 45}.get(
         options.get("look_ahead_ms"), 120 * ("bias" in options)
     )
-    assert evaluate_recordings(model, data).accuracy > 0.9
+    assert evaluate(model, data).accuracy > 0.9
     frames, ahead = frames_of(data, model)[:80], 2 + round(model.look_ahead_ms / 7.5)
     for form in (model, model.with_bits(8)):
         whole = form.class_indices(frames)
@@ -97,33 +97,31 @@ def test_at_full_rank_the_evidence_is_a_shrunk_gaussian_likelihood():
 
 @pytest.mark.parametrize("name", AUDIO_FRONT_ENDS)
 def test_any_front_end_serves(tmp_path, name):
-    data = load_utterances(
-        write_timed(tmp_path, speakers=3, make=lambda n, s, r: sound(n, 2 * s, r))
-    )
+    data = load_data(write_timed(tmp_path, speakers=3, make=lambda n, s, r: sound(n, 2 * s, r)))
     model = train_conceptor(data, settings=SMALL, front_end=AUDIO_FRONT_ENDS[name]())
-    result = evaluate_recordings(model, data)
+    result = evaluate(model, data)
     assert min(result.accuracy, result.integer_accuracy) > 0.9
 
 
 def test_augmentation_does_not_blur_pitch_or_loudness(tmp_path):
-    pitches = load_utterances(write_timed(tmp_path / "p", ("2000", "2200", "2420")))
+    pitches = load_data(write_timed(tmp_path / "p", ("2000", "2200", "2420")))
     by_pitch = train_conceptor(pitches, settings=SMALL)
-    assert evaluate_recordings(by_pitch, pitches).accuracy > 0.95
+    assert evaluate(by_pitch, pitches).accuracy > 0.95
 
     def hiss(name, seconds, random):
         return sound("hiss", seconds, random, level={"soft": 0.07, "loud": 0.1}[name])
 
-    levels = load_utterances(write_timed(tmp_path / "l", ("soft", "loud"), make=hiss))
+    levels = load_data(write_timed(tmp_path / "l", ("soft", "loud"), make=hiss))
     by_level = train_conceptor(levels, settings=SMALL)
     assert by_level.training.augmentation == "none"
-    assert evaluate_recordings(by_level, levels).accuracy > 0.9
+    assert evaluate(by_level, levels).accuracy > 0.9
 
 
 def write_clips(folder, clips):
     for name, samples in clips.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         soundfile.write(folder / f"{name}.wav", samples, RATE, "PCM_16")
-    return load_utterances(folder)
+    return load_data(folder)
 
 
 def test_one_example_digital_silence_a_click_and_a_class_never_heard(tmp_path):
@@ -138,7 +136,7 @@ def test_one_example_digital_silence_a_click_and_a_class_never_heard(tmp_path):
     model = train_conceptor(data, settings=SMALL)
     assert model.training.unheard == ("high",)
     for form in (model, model.with_bits(8)):
-        clips = evaluate_recordings(form, data).clips
+        clips = evaluate(form, data).clips
         assert clips.classes == ["high", "hiss", "low", "mute"]
         assert (clips.recall[2:], clips.precision[0]) == ([1, 1], None)
 
@@ -208,7 +206,7 @@ def test_39_phones_merge_their_groups_and_skip_the_glottal_stop():
 )
 def test_accuracy_on_timit(timit_sample, options, bits, least, least_without_silence):
     model = train_conceptor(timit_sample, settings=Settings(**options), bits=bits)
-    result = evaluate_recordings(model, timit_sample)
+    result = evaluate(model, timit_sample)
     assert (result.frames, len(result.classes)) == (7585, 61)
     assert result.accuracy >= least
     assert result.accuracy_without_silence >= least_without_silence

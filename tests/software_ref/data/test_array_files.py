@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from software_ref.data import Spectra, load_data, split_rows
-from software_ref.data.sources import load_frames
+from software_ref.data.loading import load_frames
 from software_ref.errors import InputError
 from software_ref.front_end import Table
 
@@ -56,5 +56,5 @@ def test_speakers_given_in_python_may_be_numbers_or_a_list():
     data = Spectra.from_arrays(np.zeros((8, 2)), ["a", "b"] * 4)
     expected = split_rows(data, speakers=np.array(list("00112233"))).is_test
     assert np.array_equal(split_rows(data, speakers=[0, 0, 1, 1, 2, 2, 3, 3]).is_test, expected)
-    with pytest.raises(InputError, match="expected speakers for each of 8 rows"):
+    with pytest.raises(InputError, match="expected 8 speakers, one a frame"):
         split_rows(data, speakers=[0, 1])

@@ -1,8 +1,10 @@
+import zlib
+
 import numpy as np
 import pytest
 import soundfile
 
-from software_ref.data import TimitFilter, load_data, load_utterances, spectra
+from software_ref.data import TimitFilter, load_data, spectra
 from software_ref.errors import InputError
 from software_ref.front_end import LogPeriodogram, Table
 
@@ -23,7 +25,12 @@ SENTENCES = [
 def put(root, name, labels=PHONES, suffix=".phn", form=None):
     path = root / name
     path.parent.mkdir(parents=True, exist_ok=True)
-    soundfile.write(path, SOUND, 16_000, format=form)
+    soundfile.write(
+        path,
+        np.roll(SOUND, 0 if "/" not in name else zlib.crc32(name.split(".")[0].encode())),
+        16_000,
+        format=form,
+    )
     if labels is not None:
         path.with_suffix(suffix).write_text(labels)
 
@@ -48,7 +55,7 @@ def nltk(tmp_path):
 
 
 def test_both_layouts_of_timit_count_each_sentence_once(ldc, nltk):
-    stated, drawn = load_utterances(ldc), load_utterances(nltk, seed=5)
+    stated, drawn = load_data(ldc), load_data(nltk, seed=5)
     expected = sorted(parts[1:] for parts in SENTENCES)
     assert sorted(u.sentence for u in stated.items) == [u.sentence for u in drawn.items] == expected
     assert {u.speaker for u in stated.items if u.is_test} == {"marc0"}
@@ -65,9 +72,9 @@ def test_both_layouts_of_timit_count_each_sentence_once(ldc, nltk):
     ],
 )
 def test_filters_choose_sentences_and_move_no_speaker(nltk, only, count):
-    kept = load_utterances(nltk, only=only).items
+    kept = load_data(nltk, only=only).items
     assert len(kept) == count
-    everyone = load_utterances(nltk).items
+    everyone = load_data(nltk).items
     assert all(utterance in everyone for utterance in kept)
 
 
@@ -129,5 +136,5 @@ def test_bad_folders_name_their_cause(tmp_path, files, options, message):
 
 def test_too_many_frames_are_refused(nltk, monkeypatch):
     monkeypatch.setattr(spectra, "MAX_SPECTRA_BYTES", 1000)
-    with pytest.raises(InputError, match=r"over the limit.*--hop"):
-        load_data(nltk)
+    with pytest.raises(InputError, match=r"over the limit.*`hop`"):
+        load_data(nltk).spectra()

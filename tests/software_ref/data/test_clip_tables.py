@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from software_ref.data import load_data, load_utterances
+from software_ref.data import load_data
 from software_ref.errors import InputError
 
 SPEAKERS = ["ann", "bob", "cy", "di"]
@@ -38,7 +38,7 @@ def clips(tmp_path, record):
 
 
 def summary(source):
-    items = load_utterances(source).items
+    items = load_data(source).items
     return [(u.recording.path.name, u.segments[0].label, u.speaker.lower()) for u in items]
 
 
@@ -57,7 +57,7 @@ def test_esc50_is_split_by_its_folds(tmp_path, record):
     with (tmp_path / "meta/esc50.csv").open("w") as file:
         csv.writer(file).writerows([("filename", "fold", "target", "category", "src_file"), *rows])
     for source in (tmp_path, tmp_path / "meta/esc50.csv"):
-        found = load_utterances(source)
+        found = load_data(source)
         assert (found.classes, found.split_by) == (["a", "b"], "fold")
         assert len({u.recording.path.name[0] for u in found.items if u.is_test}) == 1
         assert sum(u.is_test for u in found.items) == 4
@@ -66,11 +66,11 @@ def test_esc50_is_split_by_its_folds(tmp_path, record):
 def test_times_label_long_recordings_but_not_the_slices_of_urbansound(clips):
     rows = "0.wav,0,0.05,a\n0.wav,0.05,0.1,b\n1.wav,0,0.1,a\n"
     (clips / "t.csv").write_text("file,start,end,class\n" + rows)
-    found = load_utterances(clips)
+    found = load_data(clips)
     assert [(len(u.segments), u.is_clip) for u in found.items] == [(2, False), (1, False)]
     assert "left out 6 recordings" in found.notes[0]
     (clips / "t.csv").write_text("slice_file_name,start,end,class\n0.wav,58.5,62.5,a\n")
-    assert load_utterances(clips).items[0].is_clip
+    assert load_data(clips).items[0].is_clip
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_times_label_long_recordings_but_not_the_slices_of_urbansound(clips):
 def test_a_stated_split_is_kept(clips, words, tested):
     rows = (f"{n}.wav,{n % 2},{words.split()[n // 2]}\n" for n in range(8))
     (clips / "t.csv").write_text("file,label,split\n" + "".join(rows))
-    found = load_utterances(clips)
+    found = load_data(clips)
     assert [u.recording.path.stem for u in found.items if u.is_test] == tested
     assert found.split_seed is None
 
@@ -88,10 +88,10 @@ def test_a_stated_split_is_kept(clips, words, tested):
 def test_a_table_for_each_side(clips):
     (clips / "train.csv").write_text("file,label\n0.wav,a\n1.wav,b\n")
     (clips / "test.csv").write_text("file,label\n2.wav,a\n")
-    assert [u.is_test for u in load_utterances(clips).items] == [False, False, True]
+    assert [u.is_test for u in load_data(clips).items] == [False, False, True]
     shutil.copy(clips / "test.csv", clips / "old.csv")
     with pytest.raises(InputError, match="both list clips; give the one to use"):
-        load_utterances(clips)
+        load_data(clips)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from software_ref.data import load_data, load_utterances
+from software_ref.data import load_data
 from software_ref.data.clips import audible, without_silence
 from software_ref.data.labelled_frames import clip_frames
-from software_ref.data.rates import suitable_rate
 from software_ref.front_end import AUDIO_FRONT_ENDS, LogPeriodogram
 
 
@@ -38,7 +37,7 @@ def test_training_and_prediction_take_the_same_frames(tmp_path, record):
     record("b/1.wav", seconds=0.004, rate=22_050)  # shorter than a window
     data = load_data(tmp_path)
     assert data.labels.tolist() == ["a"] * 9 + ["b"]  # the tone, and a frame at its edge
-    for clip, item in enumerate(load_utterances(tmp_path).items):
+    for clip, item in enumerate(load_data(tmp_path).items):
         frames = np.concatenate(list(clip_frames(item.recording, data.front_end)))
         assert np.array_equal(frames, data.values[data.clips == clip])
 
@@ -56,4 +55,4 @@ def test_training_and_prediction_take_the_same_frames(tmp_path, record):
 def test_the_rate_suits_the_recordings(tmp_path, record, rates, hertz, expected):
     record("call/1.wav", sound=burst(0.003, rates[0], hertz), rate=rates[0])
     record("hiss/1.wav", rate=rates[1])
-    assert suitable_rate(load_utterances(tmp_path)) == expected
+    assert load_data(tmp_path).rate == expected

@@ -97,7 +97,7 @@ def archive(server, tmp_path, monkeypatch):
     for speaker in ("dr1-fvmh0", "dr2-marc0"):
         folder = tmp_path / "packed" / "timit" / speaker
         folder.mkdir(parents=True)
-        soundfile.write(folder / "sa1.wav", np.zeros(600), 16_000)
+        soundfile.write(folder / "sa1.wav", np.sin(np.arange(600) * int(speaker[2])) / 2, 16_000)
         (folder / "sa1.phn").write_text("0 600 h#")
     shutil.make_archive(tmp_path / "served" / "timit", "zip", tmp_path / "packed")
     path = tmp_path / "served" / "timit.zip"

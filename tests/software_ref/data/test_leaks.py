@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from software_ref.data import Spectra, load_data, load_utterances, split_rows
-from software_ref.data.splits import drawn_split
+from software_ref.data import Spectra, load_data, split_rows
+from software_ref.data.split.drawing import drawn_split
 from software_ref.front_end import LogPeriodogram
 
 NAMES = ["jackson", "theo", "nicolas", "george"]
@@ -34,7 +34,7 @@ def test_a_speaker_in_a_file_name_stays_on_one_side(tmp_path, record, layout):
         for take in range(3)
     }
     record(*owners)
-    found = load_utterances(tmp_path)
+    found = load_data(tmp_path)
     tested = [owners[str(u.recording.path.relative_to(tmp_path))] for u in found.items if u.is_test]
     assert (len(found.classes), len(tested), len(set(tested))) == (2, 6, 1)
     assert "held out 1 of 4 speakers" in found.notes[-1]
@@ -43,7 +43,7 @@ def test_a_speaker_in_a_file_name_stays_on_one_side(tmp_path, record, layout):
 @pytest.mark.parametrize("name", ["{c}/{n}.wav", "{c}/{c}_{n}.wav", "{c}/ann/{n}.wav"])
 def test_without_speakers_whole_recordings_are_held_out(tmp_path, record, name):
     record(*(name.format(c=c, n=n) for c in ("yes", "no") for n in range(8)))
-    found = load_utterances(tmp_path)
+    found = load_data(tmp_path)
     assert (found.split_by, sum(u.is_test for u in found.items)) == ("recording", 4)
 
 
@@ -64,14 +64,14 @@ def test_a_copy_of_a_training_clip_is_no_test(tmp_path, record):
     shutil.copy(tmp_path / "train/b/2.wav", tmp_path / "train/b/4.wav")
     (tmp_path / "test/b").mkdir()
     shutil.copy(tmp_path / "train/b/2.wav", tmp_path / "test/b/5.wav")
-    found = load_utterances(tmp_path)
+    found = load_data(tmp_path)
     assert [u.recording.path.name for u in found.items if u.is_test] == ["3.wav"]
-    assert "5.wav, are copies" in found.notes[-1]
+    assert "1 test recordings are copies" in found.notes[-1]
 
 
 def test_a_stated_split_that_shares_speakers_is_kept_and_told(tmp_path, record):
     record("train/a/ann/1.wav", "train/a/bob/1.wav", "test/a/ann/2.wav", "val/a/cy/2.wav")
-    found = load_utterances(tmp_path)
+    found = load_data(tmp_path)
     assert [u.speaker for u in found.items if u.is_test] == ["ann"]
     assert "on both sides (ann)" in found.notes[0]
 
@@ -79,14 +79,14 @@ def test_a_stated_split_that_shares_speakers_is_kept_and_told(tmp_path, record):
 def test_the_test_list_of_speech_commands_is_kept(tmp_path, record):
     record("go/a_nohash_0.wav", "go/b_nohash_0.wav", "up/a_nohash_0.wav")
     (tmp_path / "testing_list.txt").write_text("go/b_nohash_0.wav\n")
-    assert [u.is_test for u in load_utterances(tmp_path).items] == [False, True, False]
+    assert [u.is_test for u in load_data(tmp_path).items] == [False, True, False]
 
 
 def test_one_long_recording_is_cut_in_time(tmp_path, record):
     record("take.wav", seconds=16)
     events = [f"{n}\t{n + 1}\t{'ab'[n % 2]}\n" for n in range(8)]
     (tmp_path / "take.txt").write_text("".join(events) + "8\t16\thum\n")
-    early, late = load_utterances(tmp_path / "take.wav").items
+    early, late = load_data(tmp_path / "take.wav").items
     assert (early.is_test, early.segments[-1]) == (False, (8, 14, "hum"))
     assert (late.is_test, late.segments) == (True, [(6, 7, "a"), (7, 8, "b"), (14, 16, "hum")])
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from software_ref.data import load_data, table_text
-from software_ref.data.splits import drawn_split
+from software_ref.data.split.drawing import drawn_split
 from software_ref.errors import InputError
 from software_ref.front_end import LogPeriodogram, Table
 

@@ -5,9 +5,9 @@ from sklearn.model_selection import cross_val_score
 
 from software_ref.data import Spectra
 from software_ref.errors import InputError
-from software_ref.evaluation import separation
 from software_ref.linear import METHODS, fit_linear, parse_ranges, train_linear
 from software_ref.linear.estimator import LinearClassifier
+from software_ref.quantile.separation import separation
 
 RANGES = (2, 5), (7, 9)
 

@@ -1,6 +1,6 @@
-"""Recordings with their labels, speakers and split."""
+"""One recording with its labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -17,8 +17,7 @@ class Entry(NamedTuple):
     audio: Path
     name: str  # its path within the data
     labels: str | Path | list[LabelRow]  # a clip's class, a file of timed labels, or their rows
-    speaker: str | None = None
-    fold: str | None = None
+    columns: Mapping[str, str] = {}  # a table's other cells, which may name its source or `fold`
     is_test: bool | None = None
 
 
@@ -32,24 +31,9 @@ class Utterance:
     is_test: bool
     sentence: Sentence | None  # for TIMIT
     is_clip: bool = False  # one label stands for the whole recording
-
-
-class Utterances(NamedTuple):
-    items: list[Utterance]
-    split_seed: int | None  # None where the data states its own split
-    split_by: str = "stated"  # or what was drawn: fold, speaker, name, recording or time
-    notes: tuple[str, ...] = ()  # what a person should know of how the data was read and split
-
-    @property
-    def classes(self) -> list[str]:
-        return class_names(self.items)
-
-    def of_split(self, split: str) -> list[Utterance]:
-        """Those for "train" or for "test", or "all"."""
-        return [
-            each for each in self.items if split in ("all", "test" if each.is_test else "train")
-        ]
+    is_end: bool = False  # the later part of a recording that was cut in time
 
 
 def class_names(utterances: Sequence[Utterance]) -> list[str]:
+    """The classes that occur in these, sorted."""
     return sorted({segment.label for each in utterances for segment in each.segments})

@@ -2,25 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
 
-from gen.stream.cost import estimate_cells
-from gen.verilog import build_core
 from hwsim import programs
-from hwsim.digital.synthesis import count_cells
-from software_ref import catalogue
-from software_ref.data import Spectra, load_data, load_utterances
-from software_ref.errors import InputError
+from software_ref.data import Dataset, teaching
+from software_ref.errors import InputError, option
 from software_ref.evaluation import evaluate
-from software_ref.model import Model
-from software_ref.model_file import model_json
 from software_ref.network.model import Network, NetworkTraining
-from software_ref.network.search import Design, search_front
 from software_ref.network.search_options import DEFAULT_MAX_LEN
-from software_ref.outputs import check_writable, write_files
+
+if TYPE_CHECKING:
+    from software_ref.network.search import Design
 
 _ESTIMATE_ERROR = 1.08  # the cost model is seldom further out than this
 
@@ -29,17 +24,21 @@ _ESTIMATE_ERROR = 1.08  # the cost model is seldom further out than this
 class Front:
     """Networks by rising estimated cells, each better on the training speakers than the last."""
 
-    designs: list[Design]
-    data: Spectra
+    designs: list["Design"]
+    data: Dataset
     _cells: dict[Network, int] = field(default_factory=dict)
 
-    def cells(self, design: Design) -> int:
+    def cells(self, design: "Design") -> int:
+        """The logic cells of the design's stream core, by synthesis."""
+        from gen.verilog import build_core
+        from hwsim.digital.synthesis import count_cells
+
         if design.network not in self._cells:
             core = build_core(design.network, arch="stream")
             self._cells[design.network] = count_cells(core.verilog, core.top)
         return self._cells[design.network]
 
-    def confirmed(self, design: Design, budget: int | None = None) -> Network:
+    def confirmed(self, design: "Design", budget: int | None = None) -> Network:
         """The design's network, with its synthesised size and its scores on record."""
         scored = evaluate(design.network, self.data, "train")
         training = NetworkTraining(
@@ -50,7 +49,7 @@ class Front:
             round(design.validation_accuracy, 6),
             self.data.split_seed or 0,
         )
-        return replace(design.network, training=training)
+        return self.data.recorded_in(replace(design.network, training=training))
 
     def best_within(self, budget: int | None) -> Network:
         """The best network whose stream core synthesises to at most `budget` cells."""
@@ -66,7 +65,7 @@ class Front:
         smallest = min(self._cells.values())
         raise InputError(
             f"no network fits in {budget} cells: the smallest for these classes takes {smallest}; "
-            f"ask for --cells {smallest} or more"
+            f"ask for {option('cells', smallest)} or more"
         )
 
     def sample(self, count: int = 14) -> list[Network]:
@@ -79,7 +78,7 @@ class Front:
 
 
 def train_for_cells(
-    data: Spectra,
+    data: Dataset,
     classes: Sequence[str] | None = None,
     cells: int | None = None,
     *,
@@ -89,14 +88,32 @@ def train_for_cells(
     seed: int = 0,
     progress: Callable[[float], None] = lambda done: None,
 ) -> tuple[Network, Front]:
-    """The best network within `cells`, or at any size for None, and the front that it lies on."""
+    """The best network within `cells`, or at any size for None, and the front that it lies on.
+
+    `cells` counts the stream core's logic cells, without a front end. A network of recordings
+    learns from frames made up to 30 dB louder or softer. `hwsim.train` explains the rest.
+    """
+    from gen.stream.cost import estimate_cells
+    from software_ref.network.search import search_front
+    from software_ref.network.search.front import MAX_CLASSES
+
     if cells is not None and cells < 1:
         raise InputError(f"the budget must be a positive number of cells, got {cells}")
+    names = data.resolve_classes(classes)
+    if len(names) > MAX_CLASSES:  # before hours of sound are read
+        raise InputError(
+            f"{len(names)} classes are over the limit of {MAX_CLASSES} for a network; choose some "
+            f"with {option('classes')}, or use {option('kind', 'conceptor')}"
+        )
     programs.YOSYS.require()
     programs.NEXTPNR.require()
+    taught = frames = data.spectra(names, progress=progress)
+    if is_at_any_level(data):
+        taught = teaching.teaching_frames(frames, seed)
+        bits = teaching.BITS if bits is None and cells is None else bits
     designs = search_front(
-        data,
-        classes,
+        taught,
+        names,
         estimate_cells,
         budget=cells or 0,
         max_len=max_len,
@@ -109,20 +126,6 @@ def train_for_cells(
     return front.best_within(cells), front
 
 
-def retrain_shipped(
-    folder: Path, progress: Callable[[float], None] = lambda done: None
-) -> dict[str, Model]:
-    """Train every shipped model on its corpus, and write the files into `folder`."""
-    from software_ref.system.training import train_system
-
-    data, sentences = load_data("esl"), load_utterances("timit-sample")
-    check_writable(folder / f"{catalogue.SHIPPED[0]}.json")
-    models = {name: recipe(data) for name, recipe in catalogue.RECIPES.items()}
-    for done, (name, (classes, cells)) in enumerate(catalogue.NETWORKS.items(), 1):
-        progress(done / (len(catalogue.NETWORKS) + 2))
-        models[name] = train_for_cells(data, classes, cells)[0]
-    models |= {name: recipe() for name, recipe in catalogue.CHAINS.items()}
-    models[catalogue.SYSTEM] = train_system(sentences)
-    files = {f"{name}.json": model_json(model) for name, model in models.items()}
-    write_files(folder, files | {catalogue.TERMS_FILE.name: catalogue.TERMS_FILE.read_bytes()})
-    return models
+def is_at_any_level(data: Dataset) -> bool:
+    """Whether nobody has controlled the data's level, as in recordings other than TIMIT's."""
+    return data.has_sound and not data.recordings()[0].sentence

@@ -1,0 +1,122 @@
+"""The table of trainers, and what is done alike for all of them."""
+
+import inspect
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
+
+from software_ref.data import Dataset
+from software_ref.data.classes import listed
+from software_ref.errors import InputError, option
+from software_ref.model import Model
+
+Function = TypeVar("Function", bound=Callable[..., "Model | Training"])
+
+_OPTIONAL = ("seed", "jobs", "max_len", "progress")  # given to the trainers that take them
+
+
+@dataclass(frozen=True)
+class Training:
+    """A trained model, with what `hwsim train` prints of the run."""
+
+    model: Model
+    summary: str = ""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()  # on how the data was read and split
+
+
+class _Kind(NamedTuple):
+    train: Callable[..., Model | Training]
+    front_end: str | None
+    parameters: Mapping[str, inspect.Parameter]
+
+
+_KINDS: dict[str, _Kind] = {}
+
+
+def trainer(*kinds: str, front_end: str | None = None) -> Callable[[Function], Function]:
+    """Register `function(data, classes, **options)` as the trainer of these kinds of model.
+
+    It learns from the training split of a `Dataset`, and returns a `Model` or a `Training`. Its
+    keyword parameters are its options, and may include `kind`. `front_end` names the one that it
+    prefers for audio.
+    """
+
+    def register(function: Function) -> Function:
+        entry = _Kind(function, front_end, inspect.signature(function).parameters)
+        _KINDS.update(dict.fromkeys(kinds, entry))
+        return function
+
+    return register
+
+
+def train(
+    data: Dataset, kind: str | None = None, classes: Sequence[str] | None = None, **options: Any
+) -> Model:
+    """Train a model on the training split of `data`.
+
+    Parameters
+    ----------
+    data : from `load_data`.
+    kind : "b" or "z" (a pair), "network", "conceptor", "system", or a linear method: "owa",
+        "monotone-owa", "lda", "ordered-lda" or "balanced-lda". By default "b" for two classes,
+        and "network" for more.
+    classes : those to tell apart; by default all.
+    front_end, rate, hop : for audio: a name, a rate in hertz and a hop in samples.
+    bits : the width of the input codes, 4 to 16.
+    seed : for training's own draws; by default that of the split.
+    jobs, progress : the number of threads, and a function of the share done.
+    max_len : the longest range of a quantile, in bins.
+    cells, front : a network's budget in logic cells, and a folder for the networks of every size.
+    ranges, max_weight : a linear method's bins, such as "62-74,1", and its largest whole weight.
+    look_ahead, no_context, neurons, bias, kilobytes : for conceptors and systems: the look-ahead in
+        milliseconds, whether to judge five frames alone, the reservoir's size, whether to bias it
+        by the previous class, and the size of the integer form.
+    silence : the class that a system sleeps through.
+
+    Examples
+    --------
+    >>> train(load_data("esl"), "b", ["dcl", "iy"]).formula  # doctest: +SKIP
+    'max(s62..s74) - s1 > 4.03279'
+    """
+    return run_training(data, kind, classes, **options).model
+
+
+def run_training(
+    data: Dataset,
+    kind: str | None = None,
+    classes: Sequence[str] | None = None,
+    *,
+    front_end: str | None = None,
+    rate: int | None = None,
+    hop: int | None = None,
+    **options: Any,
+) -> Training:
+    """`train`, with an account of the run. An option that is None or False is not given."""
+    names = data.resolve_classes(classes)
+    if len(names) < 2:
+        raise InputError(
+            f"a model needs two classes or more, and has only {listed(names)!r}; if each class has "
+            "a folder, name the folder that holds those"
+        )
+    kind = kind.lower() if kind else "b" if len(names) == 2 else "network"
+    if kind not in _KINDS:
+        raise InputError(f"there is no kind of model {kind!r}; choose {', '.join(_KINDS)}")
+    entry = _KINDS[kind]
+    given = {name: each for name, each in options.items() if each is not None and each is not False}
+    for name in given.keys() - entry.parameters.keys() - set(_OPTIONAL):
+        if not (takers := [each for each in _KINDS if name in _KINDS[each].parameters]):
+            raise InputError(f"no kind of model has the option {option(name)}; leave it out")
+        raise InputError(
+            f"{option(name)} is for {', '.join(takers)} models; add {option('kind', takers[0])}"
+        )
+    given = {"kind": kind, "seed": data.split_seed or 0} | given
+    data = data.with_front_end(front_end, rate, hop, entry.front_end)
+    started = time.perf_counter()
+    made = entry.train(data, names, **{n: v for n, v in given.items() if n in entry.parameters})
+    seconds = time.perf_counter() - started
+    made = made if isinstance(made, Training) else Training(made)
+    model = made.model if made.model.heard else data.recorded_in(made.model)
+    facts = {**model.facts(), "train_seconds": seconds, **made.facts, **data.facts()}
+    return replace(made, model=model, facts=facts, notes=data.notes)
