@@ -9,20 +9,18 @@ from functools import partial
 
 import numpy as np
 
+from software_ref.conceptor.statistics import Moments
 from software_ref.conceptor.thesis import evidence, methods
 from software_ref.conceptor.thesis.biasing import (
     BiasConceptors,
-    Constant,
     PreviousClass,
     markov_matrix,
     replay,
+    steered,
 )
-from software_ref.conceptor.thesis.recogniser import (
-    CENTRED_APERTURE,
-    POOLED_EXAMPLES,
-    Encoder,
-    Recogniser,
-    Steering,
+from software_ref.conceptor.thesis.snippet_classifier import (
+    SnippetClassifier,
+    SnippetEncoder,
     held_out_evidence,
 )
 from software_ref.conceptor.thesis.snippets import Snippets
@@ -37,21 +35,15 @@ SEED = 0
 
 def thesis_variants(training):
     """(name, method, control), changing the thesis's probabilistic biasing a step at a time."""
-    markov = markov_matrix(training)
     standardised = replace(methods.THESIS, standardised=True, input_scale=0.2)
     for name, recipe in (
         ("the thesis, probabilistic", methods.THESIS),
         ("+ standardised input", standardised),
     ):
-        encoder = Encoder.draw(recipe, training, SEED)
-        recogniser = Recogniser.train(encoder, training)
-        classes = BiasConceptors.at_best_apertures(encoder.state_correlations(training))
-        bias, every_class = (
-            PreviousClass(classes.join(markov)),
-            classes.join(np.ones(markov.shape[1])),
-        )
-        control = methods.constantly_biased(recogniser, Constant(every_class))
-        yield name, partial(recogniser.listen, bias=bias), control
+        thesis = methods.Thesis(training, SEED, recipe)
+        variants = thesis.methods()
+        yield name, variants["probabilistic"], variants["constant bias"]
+    encoder, bias = thesis.encoder, PreviousClass(thesis.bias_conceptors.join(thesis.markov))
     yield (
         "+ classes learned under the bias",
         one_pass(encoder, bias, training, held_out_evidence(encoder, training)),
@@ -61,10 +53,10 @@ def thesis_variants(training):
 
 def our_variants(training):
     markov = markov_matrix(training)
-    first = Encoder.draw(methods.FIRST_PASS, training, SEED)
-    second = Encoder.draw(methods.SECOND_PASS, training, SEED)
+    first = methods.train_unbiased(methods.FIRST_PASS, training, SEED)
+    second = SnippetEncoder.draw(methods.SECOND_PASS, training, SEED)
     recent = methods.recent_classes(second, training)
-    join, held_out = recent.classes.join, held_out_evidence(first, training)
+    join, held_out = recent.classes.join, held_out_evidence(first.encoder, training)
 
     def constant(bias):
         return methods.learned_under_constant(second, training, bias.conceptors(bias.opening(1)))
@@ -98,25 +90,24 @@ def our_variants(training):
     ):
         bias = replace(recent, classes=classes)
         yield name, methods.two_passes(first, second, bias, training), constant(bias)
-    plain = methods.train_unbiased(methods.FIRST_PASS, training, SEED)
-    yield "no reservoir, log transitions added", methods.with_transitions(plain, markov), plain
+    yield "no reservoir, log transitions added", methods.with_transitions(first, markov), first
     yield (
         "no reservoir, recent classes appended to z",
         appended(first, recent, training, held_out),
-        plain,
+        first,
     )
     strong = replace(methods.FIRST_PASS, neurons=50, input_scale=0.2)
     yield (
         "an unbiased reservoir of 50, against none",
         methods.train_unbiased(strong, training, SEED),
-        plain,
+        first,
     )
 
 
 def one_pass(encoder, bias, training, heard):
     """Learn under the contexts that `heard` gives, and then listen to its own evidence."""
-    steering = Steering(bias, replay(bias, training, heard))
-    return partial(Recogniser.train(encoder, training, steering).listen, bias=bias)
+    steering = steered(bias, training, heard)
+    return partial(SnippetClassifier(encoder, training, steering).listen, bias=bias)
 
 
 def true_evidence(training, otherwise):
@@ -130,14 +121,13 @@ def appended(first, recent, training, held_out):
 
     def vectors(snippets, heard):
         context = 3 * np.sqrt(replay(recent, snippets, heard))
-        return np.hstack([first.vectors(snippets.windows), context])
+        return np.hstack([first.encoder.vectors(snippets.windows), context])
 
-    rows = evidence.with_ones(vectors(training, held_out)).astype(float)
-    by_class = (rows[training.labels == label] for label in range(len(training.classes)))
-    moments = evidence.Moments(np.array([z.T @ z for z in by_class]))
-    classes = evidence.Centred(moments, CENTRED_APERTURE, POOLED_EXAMPLES)
-    listener = methods.unbiased(Recogniser.train(first, training))
-    return lambda snippets: classes.evidence(vectors(snippets, listener(snippets)))
+    rows = vectors(training, held_out).astype(float)
+    moments = Moments(len(training.classes), rows.shape[1], pooled=False)
+    moments.add(rows, training.labels)
+    classes = evidence.Centred(moments)
+    return lambda snippets: classes.evidence(vectors(snippets, first(snippets)))
 
 
 def main():

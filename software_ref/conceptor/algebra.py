@@ -124,6 +124,15 @@ def from_axes(values: Floats, axes: Floats) -> Floats:
     return root @ root.T
 
 
+def negation_root(correlation: Floats, aperture: float) -> Floats:
+    """The lower triangle T with T'T = I − C, for a correlation matrix or a stack of them.
+
+    I − C is α⁻² (R + α⁻² I)⁻¹, so αT whitens a Gaussian whose covariance is R + α⁻² I.
+    """
+    loaded = aperture**2 * correlation + np.eye(correlation.shape[-1])
+    return np.tril(np.linalg.inv(np.linalg.cholesky(loaded)))
+
+
 def norm_gradient(energies: Floats, apertures: ArrayLike) -> Floats:
     """d‖C‖² / d log α at each aperture, exactly, from the eigenvalues of the correlation matrix."""
     weights = weights_at(energies, np.asarray(apertures, float).reshape(-1, 1))

@@ -12,7 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 from software_ref.arrays import Floats, Integers
 from software_ref.conceptor.sequences.checks import checked_labels, checked_sequences
 from software_ref.conceptor.sequences.description import Describer, Description, joined
-from software_ref.conceptor.sequences.panel import KINDS, KnownClass, Panel, Yardsticks
+from software_ref.conceptor.sequences.weighing import (
+    KINDS,
+    ClassLearner,
+    EvidenceWeigher,
+    LearnedClass,
+)
 from software_ref.errors import InputError
 
 _BATCH = 1024
@@ -51,37 +56,40 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
         return self.partial_fit(arrays, [label] * len(arrays))
 
     def predict(self, sequences: Iterable[ArrayLike]) -> NDArray[Any]:
-        best = self._apply(Panel.scores, sequences).argmax(axis=1)
+        best = self._apply(EvidenceWeigher.scores, sequences).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
     def predict_proba(self, sequences: Iterable[ArrayLike]) -> Floats:
-        return np.exp(self._apply(Panel.scores, sequences))
+        return np.exp(self._apply(EvidenceWeigher.scores, sequences))
 
     def decision_function(self, sequences: Iterable[ArrayLike]) -> Floats:
         """Log probabilities; for two classes, as in scikit-learn, the second's less the first's."""
-        scores = self._apply(Panel.scores, sequences)
+        scores = self._apply(EvidenceWeigher.scores, sequences)
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def evidence(self, sequences: Iterable[ArrayLike]) -> dict[str, Floats]:
         """Each kind of evidence before it is weighed, as sequences × classes."""
-        found = self._apply(Panel.evidence, sequences, len(KINDS))
+        found = self._apply(EvidenceWeigher.evidence, sequences, len(KINDS))
         return {kind: found[..., index] for index, kind in enumerate(KINDS)}
 
     def _apply(
-        self, judge: Callable[[Panel, Description], Floats], given: Iterable[ArrayLike], *more: int
+        self,
+        judge: Callable[[EvidenceWeigher, Description], Floats],
+        given: Iterable[ArrayLike],
+        *more: int,
     ) -> Floats:
         check_is_fitted(self)
         sequences = checked_sequences(given, self.n_channels_)
         found = np.empty((len(sequences), len(self.classes_), *more))
         for first in range(0, len(sequences), _BATCH):
             batch = slice(first, first + _BATCH)
-            found[batch] = judge(self._panel, self._describer.describe(sequences[batch]))
+            found[batch] = judge(self._weigher, self._describer.describe(sequences[batch]))
         return found
 
     def _learn(self, given: Iterable[ArrayLike], labels: ArrayLike, afresh: bool) -> Self:
         """Nothing is stored until all has gone well."""
         self._check_settings()
-        known: dict[Any, KnownClass] = {} if afresh else dict(self._known)
+        known: dict[Any, LearnedClass] = {} if afresh else dict(self._known)
         sequences = checked_sequences(given, None if afresh else self.n_channels_)
         if not sequences:
             raise InputError("the list of sequences is empty; a class needs at least one example")
@@ -98,28 +106,28 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
         )
         sequences, index = [sequences[row] for row in rows], index[rows]
         if afresh:
-            describer = Describer.suited_to(sequences, self.neurons, self.random_state)
+            describer = Describer.fitted_to(sequences, self.neurons, self.random_state)
         else:
-            describer = self._describer.woken_by(sequences)
+            describer = self._describer.with_scales_for(sequences)
         described = describer.describe(sequences)
-        yardsticks = (
-            Yardsticks.suited_to(described, describer.known) if afresh else self._yardsticks
+        learner = (
+            ClassLearner.fitted_to(described, describer.input_start) if afresh else self._learner
         )
         for number, name in enumerate(names.tolist()):
             examples = described.rows(np.flatnonzero(index == number))
             if name in known:
                 examples = joined([known[name].examples, examples])
                 examples = examples.rows(_thinned(np.arange(len(examples.steps)), quota, random))
-            known[name] = yardsticks.learn(examples)
-        panel = Panel(yardsticks.views, [known[name] for name in sorted(known)])
+            known[name] = learner.learn(examples)
+        weigher = EvidenceWeigher(learner.views, [known[name] for name in sorted(known)])
 
         self._describer: Describer = describer
-        self._yardsticks: Yardsticks = yardsticks
-        self._known: dict[Any, KnownClass] = known
-        self._panel = panel
+        self._learner: ClassLearner = learner
+        self._known: dict[Any, LearnedClass] = known
+        self._weigher = weigher
         self.classes_ = np.array(sorted(known))
         self.n_channels_: int = sequences[0].shape[1]
-        self.weights_ = dict(zip(KINDS, panel.weights.tolist(), strict=True))
+        self.weights_ = dict(zip(KINDS, weigher.weights.tolist(), strict=True))
         return self
 
     def _check_settings(self) -> None:

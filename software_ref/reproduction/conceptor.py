@@ -1,54 +1,52 @@
 """Rebuild the conceptor thesis's tables and figures into a folder."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from software_ref.errors import InputError
-from software_ref.outputs import check_writable, write_files
-from software_ref.plots.images import image_bytes
+from software_ref.compute.progress import Progress, no_progress
+from software_ref.compute.workers import check_jobs
+from software_ref.errors import InputError, option
+from software_ref.outputs import check_files
 from software_ref.reproduction import conceptor_published as published
-from software_ref.reproduction.conceptor_corpus import Corpus, load_corpus
+from software_ref.reproduction.conceptor_corpus import ThesisSentences, load_corpus
 from software_ref.reproduction.conceptor_figures import all_figures
-from software_ref.reproduction.conceptor_results import BIASED, Results, Row, run_experiments
-from software_ref.reproduction.markdown import markdown_table
+from software_ref.reproduction.conceptor_results import (
+    BIASED,
+    MethodScores,
+    ThesisResults,
+    run_experiments,
+)
+from software_ref.reproduction.report import file_names, markdown_table, write_page
 
-REPORT = "report.md"
+FILES = file_names("3.1", "4.1", "4.2", "4.3", "4.4", "A.1", "A.2", "A.3", "A.4")
 SEEDS = 5
 MAX_SEEDS = 100
 
 
 def reproduce_conceptor(
-    folder: Path,
+    folder: str | Path,
     source: str | Path = "timit-sample",
     seeds: int = SEEDS,
     all_speakers: bool = False,
     jobs: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
-) -> Results:
+    progress: Progress = no_progress,
+) -> ThesisResults:
     if not 1 <= seeds <= MAX_SEEDS:
-        raise InputError(f"--seeds must be 1 to {MAX_SEEDS}, got {seeds}")
-    if jobs is not None and jobs < 1:
-        raise InputError(f"--jobs must be at least 1, got {jobs}")
-    check_writable(folder / REPORT)
+        raise InputError(f"{option('seeds')} must be 1 to {MAX_SEEDS}, got {seeds}")
+    check_jobs(jobs)
+    check_files(Path(folder), FILES)
     results = run_experiments(load_corpus(source, all_speakers), seeds, jobs, progress)
-    figures = all_figures(results)
-    sections = [
-        "# Chatterji's thesis, reproduced",
-        tables(results),
-        _group_table(results),
-        _count_table(results.corpus),
-        "\n".join(f"![{name}]({name})" for name in figures),
-    ]
-    images = {name: image_bytes(figure) for name, figure in figures.items()}
-    write_files(folder, {REPORT: "\n\n".join(sections) + "\n"} | images)
+    sections = tables(results), _group_table(results), _count_table(results.corpus)
+    text = "\n\n".join(["# Chatterji's thesis, reproduced", *sections])
+    write_page(Path(folder), FILES, text, all_figures(results))
     return results
 
 
-def tables(results: Results) -> str:
+def tables(results: ThesisResults) -> str:
     """Table 4.1, with and without the two sentences that every speaker reads."""
-    insides, without_sa = results.insides, results.rows_without_sa
+    diagnostics, without_sa = results.diagnostics, results.rows_without_sa
     return "\n\n".join(
         [
             _speakers_note(results.corpus),
@@ -61,17 +59,19 @@ def tables(results: Results) -> str:
                 if without_sa
                 else ["No run without sa1 and sa2: the data lacks them, or has too little else."]
             ),
-            f"Under the thesis's recipe {insides.saturated:.0%} of states are saturated and "
-            f"{insides.memberships_above_one:.0%} of memberships exceed 1.\nThe constant bias "
-            f"has a mean eigenvalue of {insides.mean_bias_eigenvalue:.4f}, and no bias has 1.",
+            f"Under the thesis's recipe {diagnostics.saturated:.0%} of states are saturated and "
+            f"{diagnostics.memberships_above_one:.0%} of memberships exceed 1.\nThe constant bias "
+            f"has a mean eigenvalue of {diagnostics.mean_bias_eigenvalue:.4f}, and no bias has 1.",
         ]
     )
 
 
-def _speakers_note(corpus: Corpus) -> str:
+def _speakers_note(corpus: ThesisSentences) -> str:
     training, test = (len(np.unique(side.speakers)) for side in corpus.whole)
     who = (
-        "The men of DR1 (--all-speakers keeps the rest)" if corpus.thesis_subset else "All speakers"
+        f"The men of DR1 ({option('all_speakers', True)} keeps the rest)"
+        if corpus.thesis_subset
+        else "All speakers"
     )
     drawn = "" if corpus.split_seed is None else f", drawn with seed {corpus.split_seed}"
     return (
@@ -80,7 +80,7 @@ def _speakers_note(corpus: Corpus) -> str:
     )
 
 
-def _accuracy_table(rows: Sequence[Row], with_published: bool = False) -> str:
+def _accuracy_table(rows: Sequence[MethodScores], with_published: bool = False) -> str:
     table = [["method", "accuracy", "without h#", "speakers", "control", "gain", "speakers' gain"]]
     for row in rows:
         spread = f" ± {100 * np.std(row.by_seed, ddof=1):.1f}" if len(row.by_seed) > 1 else ""
@@ -111,7 +111,7 @@ def _span(shares: Iterable[float], sign: str = "") -> str:
     return f"{_points(rising[0], sign)} to {_points(rising[-1], sign)}"
 
 
-def _group_table(results: Results) -> str:
+def _group_table(results: ThesisResults) -> str:
     table = [["group", "phones", *published.OUTCOMES]]
     for group, changes in results.group_changes.items():
         means = np.mean([changes[method] for method in BIASED], axis=0)
@@ -125,7 +125,7 @@ def _group_table(results: Results) -> str:
     )
 
 
-def _count_table(corpus: Corpus) -> str:
+def _count_table(corpus: ThesisSentences) -> str:
     training, test = corpus.whole
     ours = dict(zip(training.classes, np.column_stack([training.counts, test.counts]), strict=True))
     rows = {

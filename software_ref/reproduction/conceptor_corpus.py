@@ -16,20 +16,20 @@ FRONT_END = Mfcc()
 _THESIS_SPEAKERS = TimitFilter(dialects="dr1", sex="m")
 
 
-class Split(NamedTuple):
+class SnippetSplit(NamedTuple):
     training: Snippets
     test: Snippets
 
 
 @dataclass(frozen=True, eq=False)
-class Corpus:
-    whole: Split
-    without_sa: Split | None  # None if there is no sa1 or sa2, or too little else
+class ThesisSentences:
+    whole: SnippetSplit
+    without_sa: SnippetSplit | None  # None if there is no sa1 or sa2, or too little else
     thesis_subset: bool
     split_seed: int | None
 
 
-def load_corpus(source: str | Path, all_speakers: bool = False) -> Corpus:
+def load_corpus(source: str | Path, all_speakers: bool = False) -> ThesisSentences:
     """The men of DR1, as in the thesis, where the folder has them on both sides of its split."""
     if not (loaded := load_data(source)).has_sound:
         raise InputError(f"{source} is not a folder; give `timit-sample` or a folder of TIMIT")
@@ -52,7 +52,7 @@ def load_corpus(source: str | Path, all_speakers: bool = False) -> Corpus:
         )
     own = [t for t in tracks if TimitFilter(sentences="si,sx").keeps(t.utterance.sentence, "")]
     without_sa = _split(own, classes) if len(own) < len(tracks) else None
-    return Corpus(whole, without_sa, thesis_subset, split_seed)
+    return ThesisSentences(whole, without_sa, thesis_subset, split_seed)
 
 
 def _has_speakers(utterances: Sequence[Utterance]) -> bool:
@@ -61,9 +61,9 @@ def _has_speakers(utterances: Sequence[Utterance]) -> bool:
     return len(training) > 1 and any(each.is_test for each in utterances)
 
 
-def _split(tracks: Sequence[Track], classes: Sequence[str]) -> Split | None:
+def _split(tracks: Sequence[Track], classes: Sequence[str]) -> SnippetSplit | None:
     labelled = [track for track in tracks if (track.labels >= 0).sum() > 1]
     if not _has_speakers([track.utterance for track in labelled]):
         return None
     sides = ([t for t in labelled if t.utterance.is_test == side] for side in (False, True))
-    return Split(*(Snippets.of(side, classes) for side in sides))
+    return SnippetSplit(*(Snippets.of(side, classes) for side in sides))

@@ -10,33 +10,33 @@ from software_ref.conceptor.thesis.evidence import APERTURES, energies
 from software_ref.conceptor.thesis.snippets import Snippets
 from software_ref.plots.images import new_figure, plot_style
 from software_ref.reproduction import conceptor_published as published
-from software_ref.reproduction.conceptor_results import Insides, Results
+from software_ref.reproduction.conceptor_results import Diagnostics, ThesisResults
 
 _PHONES_SHOWN = 10
 
 
 @plot_style()
-def all_figures(results: Results) -> dict[str, Figure]:
+def all_figures(results: ThesisResults) -> list[Figure]:
     training, test = results.corpus.whole
     groups = enumerate(results.group_changes.items(), 1)
-    return {
-        "figure3.1.png": gradients(results.insides, training),
-        **{f"figure4.{n}.png": group_changes(n, name, changes) for n, (name, changes) in groups},
-        "figureA.1.png": distribution(training, 0),
-        "figureA.2.png": distribution(test, 1),
-        "figureA.3.png": losses(results.insides),
-        "figureA.4.png": similarities(results.insides, training),
-    }
+    return [
+        _gradients(results.diagnostics, training),
+        *(_group_changes(number, name, changes) for number, (name, changes) in groups),
+        _distribution(training, 0),
+        _distribution(test, 1),
+        _losses(results.diagnostics),
+        _similarities(results.diagnostics, training),
+    ]
 
 
-def gradients(insides: Insides, training: Snippets) -> Figure:
+def _gradients(diagnostics: Diagnostics, training: Snippets) -> Figure:
     figure = new_figure(11, 4.2)
     shown = np.sort(
         np.random.default_rng(0).permutation(np.flatnonzero(training.counts))[:_PHONES_SHOWN]
     )
     spectra = {
-        "class conceptors": insides.class_energies,
-        "bias conceptors": [energies(r) for r in insides.state_correlations],
+        "class conceptors": diagnostics.class_energies,
+        "bias conceptors": [energies(r) for r in diagnostics.state_correlations],
     }
     for axes, (title, of_class) in zip(figure.subplots(1, 2), spectra.items(), strict=True):
         for index in shown:
@@ -51,7 +51,7 @@ def gradients(insides: Insides, training: Snippets) -> Figure:
     return figure
 
 
-def group_changes(number: int, group: str, changes: dict[str, list[float]]) -> Figure:
+def _group_changes(number: int, group: str, changes: dict[str, list[float]]) -> Figure:
     panels = changes | {"thesis: mean of three": [*map(float, published.GROUP_CHANGES[group])]}
     figure = new_figure(12.5, 3.2)
     limit = max(np.abs(list(panels.values())).max(), 1)
@@ -73,7 +73,7 @@ def group_changes(number: int, group: str, changes: dict[str, list[float]]) -> F
     return figure
 
 
-def distribution(snippets: Snippets, side: int) -> Figure:
+def _distribution(snippets: Snippets, side: int) -> Figure:
     """`side` is 0 for training and 1 for test."""
     figure = new_figure(12, 4)
     axes = figure.subplots()
@@ -92,23 +92,23 @@ def distribution(snippets: Snippets, side: int) -> Figure:
     return figure
 
 
-def losses(insides: Insides) -> Figure:
+def _losses(diagnostics: Diagnostics) -> Figure:
     figure = new_figure(7, 4)
     axes = figure.subplots()
-    epochs = range(1, len(insides.losses) + 1)
-    axes.plot(epochs, insides.losses, "o-", ms=3, label=["training", "validation"])
+    epochs = range(1, len(diagnostics.losses) + 1)
+    axes.plot(epochs, diagnostics.losses, "o-", ms=3, label=["training", "validation"])
     axes.set(xlabel="epoch", ylabel="mean squared error", xticks=epochs)
     axes.set_title(
         "Figure A.3: the membership network\n"
-        f"{insides.memberships_above_one:.0%} of its targets lie above its sigmoid's range"
+        f"{diagnostics.memberships_above_one:.0%} of its targets lie above its sigmoid's range"
     )
     axes.legend()
     return figure
 
 
-def similarities(insides: Insides, training: Snippets) -> Figure:
+def _similarities(diagnostics: Diagnostics, training: Snippets) -> Figure:
     present = np.flatnonzero(training.counts)
-    conceptors = [algebra.from_correlation(r) for r in insides.state_correlations[present]]
+    conceptors = [algebra.from_correlation(r) for r in diagnostics.state_correlations[present]]
     matrix = np.empty((len(present), len(present)))
     for i, j in combinations_with_replacement(range(len(present)), 2):
         matrix[i, j] = matrix[j, i] = algebra.similarity(conceptors[i], conceptors[j])

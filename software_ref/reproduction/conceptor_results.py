@@ -1,21 +1,22 @@
 """Run the thesis's experiment, its controls and our variant over several seeds, and score them."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
-from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 from software_ref.arrays import Flags, Floats, Integers
+from software_ref.compute.progress import Progress
+from software_ref.compute.workers import start_workers
 from software_ref.conceptor.thesis.evidence import energies
-from software_ref.conceptor.thesis.methods import Thesis, our_methods, train_unbiased
-from software_ref.conceptor.thesis.recogniser import Recipe
+from software_ref.conceptor.thesis.methods import Method, Thesis, our_methods, train_unbiased
+from software_ref.conceptor.thesis.snippet_classifier import Recipe
 from software_ref.conceptor.thesis.snippets import Snippets
 from software_ref.reproduction import conceptor_published as published
-from software_ref.reproduction.conceptor_corpus import FRONT_END, Corpus, Split
+from software_ref.reproduction.conceptor_corpus import FRONT_END, SnippetSplit, ThesisSentences
 
 SILENCE = "h#"
 BIASED = ("symbolic", "probabilistic", "fuzzy")
@@ -30,7 +31,7 @@ _SAMPLED_SNIPPETS = 5000
 
 
 @dataclass(frozen=True)
-class Row:
+class MethodScores:
     """One method on the test speakers, as means over seeds. None stands for "does not apply"."""
 
     method: str
@@ -46,8 +47,8 @@ class Row:
 
 
 @dataclass(frozen=True, eq=False)
-class Insides:
-    """What the thesis's system is like inside, for one seed."""
+class Diagnostics:
+    """Measurements of the thesis's trained system, for one seed."""
 
     class_energies: list[Floats]
     state_correlations: Floats
@@ -58,41 +59,49 @@ class Insides:
 
 
 @dataclass(frozen=True, eq=False)
-class Results:
-    corpus: Corpus
-    rows: list[Row]
-    rows_without_sa: list[Row]
+class ThesisResults:
+    corpus: ThesisSentences
+    rows: list[MethodScores]
+    rows_without_sa: list[MethodScores]
     group_changes: dict[str, dict[str, list[float]]]  # group, method, published.OUTCOMES
-    insides: Insides
+    diagnostics: Diagnostics
+
+    def facts(self) -> dict[str, Any]:
+        """What `hwsim reproduce conceptor --json` prints."""
+        return {
+            "thesis_subset": self.corpus.thesis_subset,
+            "training_snippets": int(self.corpus.whole.training.counts.sum()),
+            "test_snippets": int(self.corpus.whole.test.counts.sum()),
+            "methods": [*map(asdict, self.rows)],
+            "methods_without_sa": [*map(asdict, self.rows_without_sa)],
+            "groups": self.group_changes,
+        }
 
 
-class _Run(NamedTuple):
+class _Outcome(NamedTuple):
     answers: dict[str, Integers]  # for the labelled test snippets
     seconds: dict[str, float]
-    insides: Insides | None
+    diagnostics: Diagnostics | None
 
 
 def run_experiments(
-    corpus: Corpus, seeds: int, jobs: int | None, progress: Callable[[float], None]
-) -> Results:
+    corpus: ThesisSentences, seeds: int, jobs: int | None, progress: Progress
+) -> ThesisResults:
     splits = [split for split in (corpus.whole, corpus.without_sa) if split]
-    calls = [
-        delayed(_run)(split, seed, look_inside=split is corpus.whole and seed == 0)
-        for split in splits
-        for seed in range(seeds)
-    ]
-    runs: list[_Run] = []
-    with threadpool_limits(1):  # a run stays on one thread, whose CPU time is its cost
-        for run in Parallel(jobs or -1, backend="threading", return_as="generator")(calls):
-            runs.append(run)
-            progress(len(runs) / len(calls))
-    assert runs[0].insides
-    return Results(
+    # A run stays on one thread, whose CPU time is its cost.
+    with start_workers(jobs) as workers:
+        runs = workers.map(
+            lambda task: _run(*task, diagnose=task[0] is corpus.whole and task[1] == 0),
+            product(splits, range(seeds)),
+            progress,
+        )
+    assert runs[0].diagnostics
+    return ThesisResults(
         corpus,
         _rows(corpus.whole.test, runs[:seeds]),
         _rows(corpus.without_sa.test, runs[seeds:]) if corpus.without_sa else [],
         _group_changes(corpus.whole.test, runs[:seeds]),
-        runs[0].insides,
+        runs[0].diagnostics,
     )
 
 
@@ -103,15 +112,15 @@ def outcomes(truth: Integers, answers: Integers, group: Sequence[int]) -> Intege
     return np.bincount((2 * ~is_phone + ~taken).ravel(), minlength=4)
 
 
-def _run(split: Split, seed: int, look_inside: bool) -> _Run:
+def _run(split: SnippetSplit, seed: int, diagnose: bool) -> _Outcome:
     training, test = split
-    thesis = Thesis.train(training, seed)
-    methods = {
+    thesis = Thesis(training, seed)
+    methods: dict[str, Method] = {
         **thesis.methods(),
         "no reservoir": train_unbiased(Recipe(neurons=0), training, seed),
         **our_methods(training, seed),
     }
-    run = _Run({}, {}, _insides(thesis, training) if look_inside else None)
+    run = _Outcome({}, {}, _diagnostics(thesis, training) if diagnose else None)
     for name, method in methods.items():
         started = time.thread_time()
         run.answers[name] = method(test).argmax(axis=1)[test.labelled]
@@ -119,22 +128,20 @@ def _run(split: Split, seed: int, look_inside: bool) -> _Run:
     return run
 
 
-def _insides(thesis: Thesis, training: Snippets) -> Insides:
-    encoder = thesis.recogniser.encoder
-    windows = training.windows[training.labelled]
-    windows = windows[:: 1 + len(windows) // _SAMPLED_SNIPPETS]
-    every_class = thesis.bias_conceptors.join(np.ones(len(training.classes)))[0]
-    return Insides(
-        [energies(correlation) for correlation in encoder.moments(training).correlations],
-        encoder.state_correlations(training),
+def _diagnostics(thesis: Thesis, training: Snippets) -> Diagnostics:
+    rows = np.flatnonzero(training.labelled)
+    sample = training.only(rows[:: 1 + len(rows) // _SAMPLED_SNIPPETS])
+    return Diagnostics(
+        [energies(correlation) for correlation in thesis.encoder.moments(training).correlations],
+        thesis.state_correlations,
         thesis.network.losses,
-        float(np.mean(np.abs(encoder.states(windows)) > _SATURATED)),
-        float(np.mean(thesis.recogniser.evidence(windows) > thesis.dimension)),
-        float(every_class.diagonal().mean()),
+        float(np.mean(np.abs(thesis.encoder.states(sample.windows)) > _SATURATED)),
+        float(np.mean(thesis.classifier(sample) > thesis.dimension)),
+        float(thesis.constant_bias[0].diagonal().mean()),
     )
 
 
-def _rows(test: Snippets, runs: Sequence[_Run]) -> list[Row]:
+def _rows(test: Snippets, runs: Sequence[_Outcome]) -> list[MethodScores]:
     truth, speakers = test.labels[test.labelled], test.speakers[test.labelled]
     speech = np.array(test.classes)[truth] != SILENCE
     right = {
@@ -151,7 +158,7 @@ def _rows(test: Snippets, runs: Sequence[_Run]) -> list[Row]:
         gains = flags.astype(float) - right[control] if control else None
         seconds = max(np.median([run.seconds[name] for run in runs]), 1e-6)
         rows.append(
-            Row(
+            MethodScores(
                 method=name,
                 accuracy=float(flags.mean()),
                 accuracy_without_silence=float(flags[:, speech].mean()) if speech.any() else None,
@@ -167,7 +174,7 @@ def _rows(test: Snippets, runs: Sequence[_Run]) -> list[Row]:
     return rows
 
 
-def _group_changes(test: Snippets, runs: Sequence[_Run]) -> dict[str, dict[str, list[float]]]:
+def _group_changes(test: Snippets, runs: Sequence[_Outcome]) -> dict[str, dict[str, list[float]]]:
     truth, changes = test.labels[test.labelled], {}
     for name, phones in published.GROUPS.items():
         group = [index for index, phone in enumerate(test.classes) if phone in phones]

@@ -1,48 +1,42 @@
 """Rebuild the quantile paper's tables and figures into a folder."""
 
-from collections.abc import Callable
 from pathlib import Path
 
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data import TimitFilter, load_data
-from software_ref.outputs import check_writable, write_files
-from software_ref.plots.images import image_bytes
-from software_ref.reproduction import quantile_figures
-from software_ref.reproduction.markdown import markdown_table
+from software_ref.outputs import check_files
+from software_ref.reproduction.quantile_figures import ranges, success_rates, word
 from software_ref.reproduction.quantile_results import (
     ERROR_TOLERANCE,
     FISHER_TOLERANCE,
     MAX_LEN,
-    Results,
-    Row,
+    PaperResults,
+    PublishedRow,
     run_experiments,
 )
+from software_ref.reproduction.report import file_names, markdown_table, write_page
 
-REPORT = "report.md"
+FILES = file_names("2", "3", "4")
 
 
 def reproduce_quantile(
-    folder: Path,
+    folder: str | Path,
     max_len: int = MAX_LEN,
     jobs: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
-) -> Results:
-    check_writable(folder / REPORT)
+    progress: Progress = no_progress,
+) -> PaperResults:
+    check_files(Path(folder), FILES)
     esl = load_data("esl").spectra()
     # Only the sample's male speakers are among the training rows of `esl`.
-    word = quantile_figures.word(load_data("timit-sample", only=TimitFilter(sex="f")).recordings())
+    example = word(load_data("timit-sample", only=TimitFilter(sex="f")).recordings())
     results = run_experiments(esl, max_len, jobs, progress)
-    figures = {
-        "figure2.png": quantile_figures.success_rates(results.z),
-        "figure3.png": quantile_figures.ranges("ao-iy", results.z["ao-iy"]),
-        "figure4.png": word,
-    }
-    links = "\n".join(f"![{name}]({name})" for name in figures)
-    report = f"# Šuch, Škvarek and Klimo, reproduced\n\n{tables(results)}\n\n{links}\n"
-    write_files(folder, {REPORT: report} | {n: image_bytes(f) for n, f in figures.items()})
+    figures = [success_rates(results.z), ranges("ao-iy", results.z["ao-iy"]), example]
+    text = f"# Šuch, Škvarek and Klimo, reproduced\n\n{tables(results)}"
+    write_page(Path(folder), FILES, text, figures)
     return results
 
 
-def tables(results: Results) -> str:
+def tables(results: PaperResults) -> str:
     first = [["pair", "training", "test", "Z errors", "B errors"]]
     for row in results.table_1:
         scored = results.z[row.name][-1], results.b[row.name]
@@ -61,6 +55,6 @@ def tables(results: Results) -> str:
     )
 
 
-def _cells(row: Row) -> list[str]:
+def _cells(row: PublishedRow) -> list[str]:
     figures = zip(row.ours, row.published, row.matches, strict=True)
     return [row.name, *(f"{a:.2f} ({b:g}){'' if same else ' ≠'}" for a, b, same in figures)]

@@ -1,12 +1,12 @@
 """The experiments of Šuch, Škvarek and Klimo, and the numbers that they published."""
 
 import itertools
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from software_ref.compute.progress import Progress, no_progress, tracked
 from software_ref.data import Spectra
 from software_ref.linear import METHODS, LinearDiscriminant, fit_linear
 from software_ref.quantile import Quantile, QuantilePair, train_pair
@@ -47,7 +47,7 @@ class Scored(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class PublishedRow:
     name: str
     ours: tuple[float, ...]
     published: tuple[float, ...]
@@ -55,36 +55,38 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Results:
+class PaperResults:
     z: dict[str, list[Scored]]  # for each pair, with ranges of up to 1, 2, … bins
     b: dict[str, Scored]  # at the longest
-    table_1: list[Row]
-    table_2: list[Row]
+    table_1: list[PublishedRow]
+    table_2: list[PublishedRow]
     # Each linear method's fewest and most test errors, in percent, over the thresholds that
     # the training rows cannot tell apart.
     test_error_spans: dict[str, tuple[float, float]]
 
+    def facts(self) -> dict[str, Any]:
+        """What `hwsim reproduce quantile --json` prints."""
+        return {"table1": [*map(asdict, self.table_1)], "table2": [*map(asdict, self.table_2)]}
+
 
 def run_experiments(
-    esl: Spectra,
-    max_len: int = MAX_LEN,
-    jobs: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
-) -> Results:
+    esl: Spectra, max_len: int = MAX_LEN, jobs: int | None = None, progress: Progress = no_progress
+) -> PaperResults:
     def search(pair: str, criterion: Criterion, length: int) -> Scored:
         model = train_pair(esl, pair.split("-"), criterion=criterion, max_len=length, jobs=jobs)
         return Scored(model, *_both_splits(model, esl))
 
     z, b = {}, {}
-    for pair in PAIRS:
+    for pair in tracked(PAIRS, progress):
         b[pair] = search(pair, "b", max_len)
         z[pair] = [search(pair, "z", length) for length in range(1, max_len + 1)]
-        progress(len(z) / len(PAIRS))
     table_1 = [_table_1_row(pair, z[pair][-1], b[pair]) for pair in PAIRS]
     linear = [fit_linear(esl, EXAMPLE_1.classes, method, ((62, 74), (1, 1))) for method in METHODS]
     table_2 = [_table_2_row("quantiles", EXAMPLE_1, esl)]
     table_2 += [_table_2_row(model.method, model, esl) for model in linear]
-    return Results(z, b, table_1, table_2, {m.method: _test_error_span(m, esl) for m in linear})
+    return PaperResults(
+        z, b, table_1, table_2, {m.method: _test_error_span(m, esl) for m in linear}
+    )
 
 
 def _both_splits(
@@ -96,23 +98,23 @@ def _both_splits(
     )
 
 
-def _table_1_row(pair: str, z: Scored, b: Scored) -> Row:
+def _table_1_row(pair: str, z: Scored, b: Scored) -> PublishedRow:
     ours = tuple(
         100 * (before.errors - after.errors) / before.frames
         for before, after in ((z.train, b.train), (z.test, b.test))
     )
     published = PUBLISHED_TABLE_1[pair]
     matches = tuple(round(mine, 2) == theirs for mine, theirs in zip(ours, published, strict=True))
-    return Row(pair, ours, published, matches)
+    return PublishedRow(pair, ours, published, matches)
 
 
-def _table_2_row(name: str, model: QuantilePair | LinearDiscriminant, esl: Spectra) -> Row:
+def _table_2_row(name: str, model: QuantilePair | LinearDiscriminant, esl: Spectra) -> PublishedRow:
     train, test = _both_splits(model, esl)
     ours = 100 * train.error_rate, 100 * test.error_rate, train.fisher, test.fisher
     published = PUBLISHED_TABLE_2[name]
     allowed = [ERROR_TOLERANCE] * 2 + [FISHER_TOLERANCE * score for score in published[2:]]
     matches = np.abs(np.subtract(ours, published)) <= allowed
-    return Row(name, ours, published, tuple(matches.tolist()))
+    return PublishedRow(name, ours, published, tuple(matches.tolist()))
 
 
 def _test_error_span(model: LinearDiscriminant, esl: Spectra) -> tuple[float, float]:

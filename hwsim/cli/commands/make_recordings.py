@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from gen.command_line import Json, report
-from hwsim.cli.terminal import progress_bar
+from gen.progress import progress_bar
 
 
 def make_recordings(

@@ -47,7 +47,7 @@ class Describer:
     parts: int
 
     @classmethod
-    def suited_to(cls, sequences: Sequence[Floats], neurons: int, seed: int) -> Self:
+    def fitted_to(cls, sequences: Sequence[Floats], neurons: int, seed: int) -> Self:
         frames = np.concatenate(sequences)
         channels = frames.shape[1]
         mean = np.clip(frames.mean(axis=0), frames.min(axis=0), frames.max(axis=0))
@@ -72,11 +72,11 @@ class Describer:
         return cls(mean, deviation, components, reservoirs, min(int(typical), _INPUT_PARTS))
 
     @property
-    def known(self) -> int:
+    def input_start(self) -> int:
         """How many values of the step vector come before s(t)."""
         return 1 + min(self.reservoirs[0].size, _STEP_NEURONS)
 
-    def woken_by(self, sequences: Sequence[Floats]) -> Self:
+    def with_scales_for(self, sequences: Sequence[Floats]) -> Self:
         """Give a scale to the constant channels that move in `sequences`.
 
         Earlier descriptions stay true, as those channels were 0 at any scale.
@@ -130,10 +130,10 @@ class Describer:
 
     def _step_correlations(self, signal: "_Padded", states: "_Padded") -> Floats:
         count, longest, _ = signal.values.shape
-        vectors = np.zeros((count, longest, self.known + self.components.shape[1]))
+        vectors = np.zeros((count, longest, self.input_start + self.components.shape[1]))
         vectors[..., 0] = 1
-        vectors[:, 1:, 1 : self.known] = states.values[:, :-1, : self.known - 1]
-        vectors[..., self.known :] = signal.values @ self.components
+        vectors[:, 1:, 1 : self.input_start] = states.values[:, :-1, : self.input_start - 1]
+        vectors[..., self.input_start :] = signal.values @ self.components
         vectors *= np.sqrt(signal.shares)[..., None]
         return vectors.transpose(0, 2, 1) @ vectors
 

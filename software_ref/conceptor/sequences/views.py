@@ -36,7 +36,7 @@ class View:
     scales: dict[str, Floats]
 
     @classmethod
-    def suited_to(cls, examples: Description, shares: dict[str, float]) -> Self:
+    def fitted_to(cls, examples: Description, shares: dict[str, float]) -> Self:
         centres, scales = {}, {}
         for name, share in shares.items():
             group = examples.groups[name]
@@ -77,7 +77,7 @@ class Conceptor(NamedTuple):
         return cls(points, _inverse(products))
 
 
-class Rivals:
+class ViewEvidence:
     """The classes of one view, side by side. They give three kinds of evidence for each class:
 
     positive  −log(z'(NOT C)z + λ): z fits the class.

@@ -3,6 +3,7 @@
 Each keeps a context for every sentence, and updates it from evidence alone. None sees a label.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol, Self, TypeAlias
 
@@ -10,14 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from software_ref.arrays import Floats
+from software_ref.arrays import Floats, Integers
 from software_ref.compute.compiled import kernel
-from software_ref.conceptor.algebra import best_aperture
-from software_ref.conceptor.thesis.evidence import APERTURES, energies
+from software_ref.conceptor.statistics import count_transitions
+from software_ref.conceptor.thesis.evidence import swept_aperture
 from software_ref.conceptor.thesis.membership_network import MembershipNetwork
 from software_ref.conceptor.thesis.snippets import Snippets
+from software_ref.conceptor.tracks import UNLABELLED
 
 Contexts: TypeAlias = NDArray[Any]  # one row a sentence or snippet
+# From the rows of some snippets to their bias conceptors: one each, one for all, or none.
+Steering: TypeAlias = Callable[[Integers], Floats | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +32,7 @@ class BiasConceptors:
 
     @classmethod
     def at_best_apertures(cls, correlations: Floats) -> Self:
-        return cls(np.array([best_aperture(energies(r), APERTURES) ** 2 * r for r in correlations]))
+        return cls(np.array([swept_aperture(r) ** 2 * r for r in correlations]))
 
     def join(self, factors: Floats) -> Floats:
         """OR of φ(C_i, γ_i), for each row of γ (equation 1.16)."""
@@ -69,26 +73,11 @@ class Bias(Protocol):
     def opening(self, sentences: int) -> Contexts:
         """The contexts before anything is heard."""
 
-    def after(self, contexts: Contexts, evidence: Floats) -> Contexts: ...
-
-    def conceptors(self, contexts: Contexts) -> Floats:
-        """One for each context, or one for all."""
-
-
-@dataclass(frozen=True, eq=False)
-class Constant:
-    """The control: a bias that knows no context."""
-
-    conceptor: Floats
-
-    def opening(self, sentences: int) -> Contexts:
-        return np.zeros(sentences)
-
     def after(self, contexts: Contexts, evidence: Floats) -> Contexts:
-        return contexts
+        """The contexts once a snippet with this evidence has been heard."""
 
     def conceptors(self, contexts: Contexts) -> Floats:
-        return self.conceptor
+        """The bias conceptor of each context."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,11 +140,9 @@ def markov_matrix(training: Snippets) -> Floats:
     An extra last row, for the start of a sentence, holds the classes' shares. So does the row of
     a class that nothing ever followed.
     """
-    labels = training.labels[training.labelled]
-    sentence = np.cumsum(training.positions == 0)[training.labelled]
-    together = sentence[1:] == sentence[:-1]
-    counts = np.zeros((len(training.classes) + 1, len(training.classes)))
-    np.add.at(counts, (labels[:-1][together], labels[1:][together]), 1)
+    sentences = np.split(training.labels, np.flatnonzero(training.positions == 0))
+    labelled = (labels[labels != UNLABELLED] for labels in sentences)
+    counts = count_transitions(labelled, len(training.classes) + 1)[:, :-1]
     counts[~counts.any(axis=1)] = training.counts
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
@@ -167,3 +154,9 @@ def replay(bias: Bias, snippets: Snippets, evidence: Floats) -> Contexts:
         later = rows[snippets.positions[rows] > 0]
         contexts[later] = bias.after(contexts[later - 1], evidence[later - 1])
     return contexts
+
+
+def steered(bias: Bias, snippets: Snippets, evidence: Floats) -> Steering:
+    """The bias that each snippet meets, given evidence that is already known."""
+    contexts = replay(bias, snippets, evidence)
+    return lambda rows: bias.conceptors(contexts[rows])

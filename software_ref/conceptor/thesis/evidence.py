@@ -5,34 +5,19 @@ That takes about half the products of z'Cz, and unlike it is exact enough in sin
 """
 
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack
 
-from software_ref.arrays import Floats, Integers
-from software_ref.conceptor.algebra import best_aperture, principal_axes, weights_at
+from software_ref.arrays import Floats
+from software_ref.conceptor.algebra import best_aperture, negation_root, principal_axes, weights_at
+from software_ref.conceptor.statistics import Moments
 
 # The sweep of the ∇-rule. It must be fine: z'(I − C)z goes as α⁻², so a class whose aperture is
 # rounded up takes its neighbours' snippets, and quarter octaves cost several points.
 APERTURES = np.logspace(-12, 12, 24 * 64 + 1, base=2)
 _BAND = 16  # rows of the triangles that one matrix product covers
 _BATCH = 256
-
-
-class Moments(NamedTuple):
-    """For each class, the sum of [1; z][1; z]' over its examples."""
-
-    sums: Floats
-
-    @property
-    def counts(self) -> Integers:
-        return self.sums[:, 0, 0].round().astype(np.int64)
-
-    @property
-    def correlations(self) -> Floats:
-        return np.asarray(self.sums[:, 1:, 1:] / np.maximum(self.counts, 1)[:, None, None])
 
 
 class _Triangles:
@@ -48,7 +33,7 @@ class _Triangles:
     def squared_lengths(self, vectors: Floats) -> Floats:
         squares = np.zeros((len(vectors), self.count))
         for first in range(0, len(vectors), _BATCH):
-            batch = with_ones(vectors[first : first + _BATCH])
+            batch = np.insert(vectors[first : first + _BATCH], 0, 1, axis=1)
             for band in self.bands:
                 mapped = (batch[:, : len(band)] @ band).reshape(len(batch), self.count, -1)
                 squares[first : first + _BATCH] += np.einsum("ncd,ncd->nc", mapped, mapped)
@@ -62,17 +47,17 @@ class Classical:
     """
 
     def __init__(self, moments: Moments) -> None:
-        size = moments.sums.shape[1] - 1
-        ranks = np.maximum(moments.counts, 1)
+        size = moments.sums.shape[1]
+        ranks = np.maximum(moments.counts, 1).astype(int)
         self.thin = ranks < min(size / 2, ranks.max())  # so that one triangle is always left
         maps, factors = [], [np.empty((size, 0))]
         for correlation, rank, thin in zip(moments.correlations, ranks, self.thin, strict=True):
-            aperture = best_aperture(energies(correlation), APERTURES)
+            aperture = swept_aperture(correlation)
             if thin:
                 values, axes = principal_axes(correlation)
                 factors.append((axes * np.sqrt(weights_at(values, aperture)))[:, -rank:])
             else:
-                maps.append(np.insert(_root_of_negation(correlation, aperture), 0, 0, axis=1))
+                maps.append(np.insert(negation_root(correlation, aperture), 0, 0, axis=1))
         self.triangles = _Triangles(np.array(maps, np.float32))
         self.factors = np.hstack(factors, dtype=np.float32)
         self.starts = np.cumsum(ranks[self.thin]) - ranks[self.thin]
@@ -93,16 +78,16 @@ class Centred:
     as if it had `pooled_examples` more examples.
     """
 
-    def __init__(self, moments: Moments, aperture: float, pooled_examples: float) -> None:
-        counts = moments.counts
-        means = moments.sums[:, 0, 1:] / np.maximum(counts, 1)[:, None]
-        scatters = moments.sums[:, 1:, 1:] - means[:, :, None] * moments.sums[:, None, 0, 1:]
+    def __init__(
+        self, moments: Moments, aperture: float = 4.0, pooled_examples: float = 1500
+    ) -> None:
+        counts, means, scatters = moments.counts, moments.means, moments.scatter
         pooled = pooled_examples * scatters.sum(axis=0) / counts.sum()
-        maps = np.zeros(moments.sums[:, 1:].shape, np.float32)
+        maps = np.zeros((*means.shape, 1 + means.shape[1]), np.float32)
         offsets = np.full(len(counts), -np.inf)
         for index in np.flatnonzero(counts):
             covariance = (scatters[index] + pooled) / (counts[index] + pooled_examples)
-            root = _root_of_negation(covariance, aperture)
+            root = negation_root(covariance, aperture)
             maps[index] = np.column_stack([-root @ means[index], root]) * aperture / np.sqrt(2)
             offsets[index] = np.log(counts[index] / counts.sum()) + np.log(root.diagonal()).sum()
         self.triangles, self.offsets = _Triangles(maps), offsets
@@ -111,15 +96,10 @@ class Centred:
         return np.asarray(self.offsets - self.triangles.squared_lengths(vectors))
 
 
-def with_ones(vectors: Floats) -> Floats:
-    return np.asarray(np.insert(vectors, 0, 1, axis=1))
-
-
 def energies(correlation: Floats) -> Floats:
     return np.linalg.eigvalsh(correlation).clip(min=0)
 
 
-def _root_of_negation(correlation: Floats, aperture: float) -> Floats:
-    """The lower triangle T with T'T = I − C."""
-    lower = np.linalg.cholesky(aperture**2 * correlation + np.eye(len(correlation)))
-    return np.asarray(lapack.dtrtri(lower, lower=True)[0])
+def swept_aperture(correlation: Floats) -> float:
+    """The ∇-rule's choice among `APERTURES`."""
+    return best_aperture(energies(correlation), APERTURES)

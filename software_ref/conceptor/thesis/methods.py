@@ -1,9 +1,9 @@
 """The methods that the reproduction compares, each a function from snippets to evidence."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Self, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,19 +11,17 @@ from software_ref.arrays import Floats
 from software_ref.conceptor.thesis.biasing import (
     Bias,
     BiasConceptors,
-    Constant,
     Fuzzy,
     PreviousClass,
     RecentClasses,
     markov_matrix,
-    replay,
+    steered,
 )
-from software_ref.conceptor.thesis.membership_network import MembershipNetwork, train_network
-from software_ref.conceptor.thesis.recogniser import (
-    Encoder,
+from software_ref.conceptor.thesis.membership_network import train_network
+from software_ref.conceptor.thesis.snippet_classifier import (
     Recipe,
-    Recogniser,
-    Steering,
+    SnippetClassifier,
+    SnippetEncoder,
     held_out_evidence,
 )
 from software_ref.conceptor.thesis.snippets import Snippets
@@ -40,86 +38,66 @@ TRANSITION_WEIGHT = 0.07
 _UNSEEN_TRANSITION = 0.01
 
 
-@dataclass(frozen=True, eq=False)
 class Thesis:
-    """The thesis's system, trained."""
+    """The thesis's system, trained with a reservoir drawn from `seed`."""
 
-    recogniser: Recogniser
-    bias_conceptors: BiasConceptors
-    markov: Floats
-    network: MembershipNetwork
-    dimension: int  # of z
-
-    @classmethod
-    def train(cls, training: Snippets, seed: int, recipe: Recipe = THESIS) -> Self:
-        encoder = Encoder.draw(recipe, training, seed)
-        recogniser = Recogniser.train(encoder, training)
-        dimension = encoder.vectors(training.windows[:1]).size
-        memberships = recogniser.evidence(training.windows[training.labelled]) / dimension
-        return cls(
-            recogniser,
-            BiasConceptors.at_best_apertures(encoder.state_correlations(training)),
-            markov_matrix(training),
-            train_network(memberships.astype(np.float32), seed),
-            dimension,
-        )
+    def __init__(self, training: Snippets, seed: int, recipe: Recipe = THESIS) -> None:
+        self.encoder = SnippetEncoder.draw(recipe, training, seed)
+        self.classifier = SnippetClassifier(self.encoder, training)
+        self.state_correlations = self.encoder.state_correlations(training)
+        self.bias_conceptors = BiasConceptors.at_best_apertures(self.state_correlations)
+        self.constant_bias = self.bias_conceptors.join(np.ones(len(training.classes)))
+        self.markov = markov_matrix(training)
+        self.dimension = self.encoder.vectors(training.windows[:1]).size  # of z
+        memberships = self.classifier(training.only(training.labelled)) / self.dimension
+        self.network = train_network(memberships.astype(np.float32), seed)
 
     def methods(self) -> dict[str, Method]:
-        join, listen = self.bias_conceptors.join, self.recogniser.listen
+        """Its four methods, and the control that is biased but knows no context."""
+        join, listen = self.bias_conceptors.join, self.classifier.listen
         fuzzy = Fuzzy(self.bias_conceptors, self.network, self.dimension)
-        every_class = Constant(join(np.ones(self.markov.shape[1])))
         return {
-            "unbiased": unbiased(self.recogniser),
+            "unbiased": self.classifier,
             "symbolic": partial(listen, bias=PreviousClass(join(np.sign(self.markov)))),
             "probabilistic": partial(listen, bias=PreviousClass(join(self.markov))),
             "fuzzy": partial(listen, bias=fuzzy),
-            "constant bias": constantly_biased(self.recogniser, every_class),
+            "constant bias": partial(self.classifier, steering=lambda rows: self.constant_bias),
         }
 
 
-def unbiased(recogniser: Recogniser) -> Method:
-    return lambda snippets: recogniser.evidence(snippets.windows)
+def train_unbiased(recipe: Recipe, training: Snippets, seed: int) -> SnippetClassifier:
+    """A classifier that judges each snippet alone."""
+    return SnippetClassifier(SnippetEncoder.draw(recipe, training, seed), training)
 
 
-def train_unbiased(recipe: Recipe, training: Snippets, seed: int) -> Method:
-    return unbiased(Recogniser.train(Encoder.draw(recipe, training, seed), training))
+def learned_under_constant(
+    encoder: SnippetEncoder, training: Snippets, conceptor: Floats
+) -> Method:
+    """The control that learns and listens under one bias conceptor."""
+    classifier = SnippetClassifier(encoder, training, lambda rows: conceptor)
+    return partial(classifier, steering=lambda rows: conceptor)
 
 
-def constantly_biased(recogniser: Recogniser, bias: Constant) -> Method:
-    return lambda snippets: recogniser.evidence(snippets.windows, _steady(bias, snippets))
-
-
-def learned_under_constant(encoder: Encoder, training: Snippets, conceptor: Floats) -> Method:
-    bias = Constant(conceptor)
-    return constantly_biased(Recogniser.train(encoder, training, _steady(bias, training)), bias)
-
-
-def recent_classes(
-    encoder: Encoder, training: Snippets, aperture: float = BIAS_APERTURE
-) -> RecentClasses:
-    classes = BiasConceptors(aperture**2 * encoder.state_correlations(training))
+def recent_classes(encoder: SnippetEncoder, training: Snippets) -> RecentClasses:
+    classes = BiasConceptors(BIAS_APERTURE**2 * encoder.state_correlations(training))
     return RecentClasses(classes, training.counts / training.counts.sum())
 
 
-def two_passes(first: Encoder, second: Encoder, bias: Bias, training: Snippets) -> Method:
+def two_passes(
+    first: SnippetClassifier, second: SnippetEncoder, bias: Bias, training: Snippets
+) -> Method:
     """An unbiased first pass gives the context, under which the second learns and listens.
 
     Were the second to hear its own evidence, it would count the context twice and lock on to it.
     """
-    listener = Recogniser.train(first, training)
-    contexts = replay(bias, training, held_out_evidence(first, training))
-    recogniser = Recogniser.train(second, training, Steering(bias, contexts))
-
-    def method(snippets: Snippets) -> Floats:
-        heard = replay(bias, snippets, listener.evidence(snippets.windows))
-        return recogniser.evidence(snippets.windows, Steering(bias, heard))
-
-    return method
+    held_out = held_out_evidence(first.encoder, training)
+    classifier = SnippetClassifier(second, training, steered(bias, training, held_out))
+    return lambda snippets: classifier(snippets, steered(bias, snippets, first(snippets)))
 
 
-def with_transitions(method: Method, markov: Floats, weight: float = TRANSITION_WEIGHT) -> Method:
+def with_transitions(method: Method, markov: Floats) -> Method:
     """No biasing: add the log probability of following the previous prediction."""
-    bonus = weight * np.log(markov + _UNSEEN_TRANSITION)
+    bonus = TRANSITION_WEIGHT * np.log(markov + _UNSEEN_TRANSITION)
 
     def online(snippets: Snippets) -> Floats:
         evidence = method(snippets)
@@ -132,17 +110,13 @@ def with_transitions(method: Method, markov: Floats, weight: float = TRANSITION_
 
 
 def our_methods(training: Snippets, seed: int) -> dict[str, Method]:
-    first, second = (Encoder.draw(recipe, training, seed) for recipe in (FIRST_PASS, SECOND_PASS))
+    plain = train_unbiased(FIRST_PASS, training, seed)
+    second = SnippetEncoder.draw(SECOND_PASS, training, seed)
     bias = recent_classes(second, training)
-    plain = unbiased(Recogniser.train(first, training))
     mean_bias = bias.conceptors(bias.opening(1))
     return {
-        "ours: recent classes": two_passes(first, second, bias, training),
+        "ours: recent classes": two_passes(plain, second, bias, training),
         "ours: constant bias": learned_under_constant(second, training, mean_bias),
         "ours: no reservoir": plain,
         "ours: log transitions": with_transitions(plain, markov_matrix(training)),
     }
-
-
-def _steady(bias: Constant, snippets: Snippets) -> Steering:
-    return Steering(bias, bias.opening(len(snippets)))

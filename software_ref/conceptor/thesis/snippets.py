@@ -47,13 +47,13 @@ class Snippets:
     def counts(self) -> Integers:
         return np.bincount(self.labels[self.labelled], minlength=len(self.classes))
 
-    def only(self, whole_sentences: Flags) -> Self:
+    def only(self, kept: Flags | Integers) -> Self:
         return replace(
             self,
-            windows=self.windows[whole_sentences],
-            labels=self.labels[whole_sentences],
-            positions=self.positions[whole_sentences],
-            speakers=self.speakers[whole_sentences],
+            windows=self.windows[kept],
+            labels=self.labels[kept],
+            positions=self.positions[kept],
+            speakers=self.speakers[kept],
         )
 
     def speaker_folds(self, count: int) -> list[Flags]:

@@ -5,8 +5,8 @@ import numpy as np
 from software_ref.arrays import Floats
 from software_ref.conceptor.algebra import weights_at
 from software_ref.conceptor.recogniser import Encoder, Evidence, Layer
+from software_ref.conceptor.statistics import Moments
 from software_ref.conceptor.training.encoders import signed_alike
-from software_ref.conceptor.training.moments import Moments
 from software_ref.conceptor.training.settings import Layout
 from software_ref.record.stored_array import StoredArray
 

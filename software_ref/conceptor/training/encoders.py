@@ -6,8 +6,8 @@ from software_ref.arrays import Floats
 from software_ref.conceptor.algebra import weights_at
 from software_ref.conceptor.recogniser import Encoder, Layer
 from software_ref.conceptor.reservoir import draw_reservoir
+from software_ref.conceptor.statistics import Moments
 from software_ref.conceptor.training.examples import Examples
-from software_ref.conceptor.training.moments import Moments
 from software_ref.conceptor.training.rounding import CHANNEL_SCALE
 from software_ref.conceptor.training.settings import Layout
 

@@ -9,14 +9,14 @@ from software_ref.arrays import Floats, Integers
 from software_ref.conceptor.recogniser import Encoder, Recogniser, Run
 from software_ref.conceptor.recogniser.layer import Values
 from software_ref.conceptor.recogniser.pipeline import MID_CODE
+from software_ref.conceptor.statistics import Moments, count_transitions
 from software_ref.conceptor.training.conceptors import discriminant_projection, fit_evidence
+from software_ref.conceptor.training.decoders import fit_decoder
 from software_ref.conceptor.training.encoders import bias_conceptors, draw_encoder
 from software_ref.conceptor.training.examples import Batch, Examples
-from software_ref.conceptor.training.moments import Moments
 from software_ref.conceptor.training.rounding import rounded
 from software_ref.conceptor.training.settings import UP5K_KILOBYTES, Layout
-from software_ref.conceptor.training.transitions import count_transitions, fit_decoder
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.record.stored_array import StoredArray
 
 _FLOAT_DIMENSIONS = 24, 56  # the fewest and the most; between them, one for two states
@@ -38,7 +38,8 @@ class Fit:
         tick: Callable[[int], None] = lambda frames: None,
     ) -> None:
         self.examples, self.layout, self.tick = examples, layout, tick
-        self.transitions = count_transitions(examples, layout, classes)
+        paths = (piece.states(layout) for piece in examples.pieces if layout.context)
+        self.transitions = count_transitions(paths, classes * layout.states)
         self.encoder = draw_encoder(examples, layout, examples.seed)
         self.guide = guide.integer() if guide else None
         if guide:
@@ -65,7 +66,8 @@ class Fit:
         if kilobytes is not None and best.integer_bytes > 1000 * kilobytes:
             raise InputError(
                 f"the smallest 8-bit model of these {best.classes} classes takes "
-                f"{best.integer_bytes / 1000:.1f} kB; raise --kilobytes, or name fewer --classes"
+                f"{best.integer_bytes / 1000:.1f} kB; raise {option('kilobytes')}, "
+                f"or name fewer {option('classes')}"
             )
         while low < high:
             middle = (low + high + 1) // 2

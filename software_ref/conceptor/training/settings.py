@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from software_ref.conceptor.model import SNIPPET_FRAMES, SNIPPET_MIDDLE
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.front_end import AudioFrontEnd
 
 MAX_LOOK_AHEAD_MS = 1000
@@ -56,12 +56,15 @@ class Settings:
             raise InputError(f"a reservoir has 0 to {MAX_NEURONS} neurons, got {self.neurons}")
         if self.kilobytes is not None and not 0 < self.kilobytes <= MAX_KILOBYTES:
             raise InputError(
-                f"--kilobytes must be above 0 and at most {MAX_KILOBYTES}, got {self.kilobytes:g}"
+                f"{option('kilobytes')} must be above 0 and at most {MAX_KILOBYTES}, "
+                f"got {self.kilobytes:g}"
             )
         if not self.context and (self.look_ahead_ms or self.bias):
-            raise InputError("look-ahead and bias are context; leave them out, or --no-context")
+            raise InputError("look-ahead and bias are context; leave them out, or keep the context")
         if self.bias and self.neurons == 0:
-            raise InputError("the bias acts on the reservoir; give it neurons, or leave out --bias")
+            raise InputError(
+                f"the bias acts on the reservoir; give it neurons, or leave out {option('bias')}"
+            )
         if self.seed < 0:
             raise InputError(f"the seed must not be negative, got {self.seed}")
 

@@ -100,7 +100,9 @@ def test_view_evidence_is_the_algebra_of_the_lifted_vectors():
     lifted = np.linalg.cholesky(views._products(points, points))  # vectors with those products
     spans, z = [slice(0, 5), slice(5, 6), slice(6, 12)], lifted[12]
     conceptors = [algebra.from_correlation(lifted[s].T @ lifted[s] / views._RIDGE) for s in spans]
-    found = views.Rivals([views.Conceptor.of(points[s]) for s in spans]).evidence(points[12:])[0]
+    found = views.ViewEvidence([views.Conceptor.of(points[s]) for s in spans]).evidence(
+        points[12:]
+    )[0]
     none = algebra.negation(algebra.disjunction(*conceptors))
     for index, span in enumerate(spans):
         no_other = algebra.negation(
@@ -120,8 +122,10 @@ def test_held_out_evidence_equals_learning_without_the_example():
     for group in groups:
         for row, point in enumerate(group):
             rest = [np.delete(g, row, axis=0) if g is group else g for g in groups]
-            expected.append(views.Rivals([*map(views.Conceptor.of, rest)]).evidence(point[None])[0])
-    found = views.Rivals([*map(views.Conceptor.of, groups)]).held_out_evidence()
+            expected.append(
+                views.ViewEvidence([*map(views.Conceptor.of, rest)]).evidence(point[None])[0]
+            )
+    found = views.ViewEvidence([*map(views.Conceptor.of, groups)]).held_out_evidence()
     np.testing.assert_allclose(found, expected, atol=1e-8)
 
 

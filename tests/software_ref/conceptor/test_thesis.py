@@ -4,11 +4,16 @@ import numpy as np
 import pytest
 
 from software_ref.conceptor import algebra
+from software_ref.conceptor.statistics import Moments
 from software_ref.conceptor.thesis import evidence
 from software_ref.conceptor.thesis.biasing import BiasConceptors, markov_matrix
 from software_ref.conceptor.thesis.membership_network import MembershipNetwork, train_network
 from software_ref.conceptor.thesis.methods import Thesis, our_methods
-from software_ref.conceptor.thesis.recogniser import Encoder, Recipe, held_out_evidence
+from software_ref.conceptor.thesis.snippet_classifier import (
+    Recipe,
+    SnippetEncoder,
+    held_out_evidence,
+)
 from software_ref.conceptor.thesis.snippets import Snippets
 
 CLASSES = ("a", "b", "after a", "after b", "never said")
@@ -40,12 +45,18 @@ OUR_METHODS = [
 
 @pytest.fixture(scope="module")
 def thesis():
-    return Thesis.train(TRAINING, 0, SMALL)
+    return Thesis(TRAINING, 0, SMALL)
 
 
 @pytest.fixture(scope="module")
 def methods(thesis):
     return thesis.methods() | our_methods(TRAINING, 0)
+
+
+def moments_of(groups):
+    moments = Moments(len(groups), groups[0].shape[1], pooled=False)
+    moments.add(np.vstack(groups), np.repeat(range(len(groups)), [*map(len, groups)]))
+    return moments
 
 
 def at_best_aperture(rows):
@@ -58,7 +69,7 @@ def at_best_aperture(rows):
 
 @pytest.mark.parametrize("name", THESIS_METHODS)
 def test_each_method_is_the_thesis_taken_a_snippet_at_a_time(thesis, methods, name):
-    reservoir = thesis.recogniser.encoder.reservoir
+    reservoir = thesis.encoder.reservoir
 
     def z(windows, bias=None):
         joined = np.concatenate([reservoir.run(windows.astype(float), bias), windows], axis=-1)
@@ -107,7 +118,7 @@ def test_recent_classes_tell_apart_what_the_constant_bias_cannot(methods):
 
 
 def test_training_contexts_come_from_other_speakers():
-    encoder = Encoder.draw(Recipe(neurons=0, centred=True), TRAINING, 0)
+    encoder = SnippetEncoder.draw(Recipe(neurons=0, centred=True), TRAINING, 0)
     first = TRAINING.speakers == "speaker 0"
     relabelled = replace(TRAINING, labels=np.where(first, 0, TRAINING.labels))
     before, after = (held_out_evidence(encoder, each) for each in (TRAINING, relabelled))
@@ -119,7 +130,7 @@ def test_training_contexts_come_from_other_speakers():
 def test_classical_evidence_is_the_formula_at_any_rank(counts):
     random = np.random.default_rng(0)
     groups = [random.normal(1, 1, (count, 40)) for count in counts]
-    moments = evidence.Moments(np.array([z.T @ z for z in map(evidence.with_ones, groups)]))
+    moments = moments_of(groups)
     vectors = random.standard_normal((3, 40))
     expected = [40 * algebra.membership(at_best_aperture(group), vectors) for group in groups]
     np.testing.assert_allclose(evidence.Classical(moments).evidence(vectors).T, expected, atol=1e-4)
@@ -128,7 +139,7 @@ def test_classical_evidence_is_the_formula_at_any_rank(counts):
 def test_centred_evidence_is_the_formula():
     random = np.random.default_rng(0)
     groups = [random.normal(mean, 1, (count, 40)) for mean, count in ((0, 60), (1, 1), (0, 0))]
-    moments = evidence.Moments(np.array([z.T @ z for z in map(evidence.with_ones, groups)]))
+    moments = moments_of(groups)
     vectors = random.standard_normal((3, 40))
     found = evidence.Centred(moments, aperture=2, pooled_examples=10).evidence(vectors)
     scatters = [np.cov(groups[0].T, ddof=0) * 60, 0]

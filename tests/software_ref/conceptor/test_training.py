@@ -10,9 +10,9 @@ from software_ref.audio.segments import Segment
 from software_ref.catalogue import load_model
 from software_ref.conceptor.phones import PHONES, accuracy_on_39
 from software_ref.conceptor.recogniser import Layer
+from software_ref.conceptor.statistics import Moments
 from software_ref.conceptor.training import Settings, train_conceptor
 from software_ref.conceptor.training.conceptors import fit_evidence
-from software_ref.conceptor.training.moments import Moments
 from software_ref.conceptor.training.settings import Layout
 from software_ref.data import load_data
 from software_ref.errors import InputError
@@ -160,7 +160,7 @@ def test_a_budget_is_kept_or_refused(data):
     model = train_conceptor(data, settings=Settings(kilobytes=3), bits=8)
     assert model.real is None
     assert 2500 < model.integer.integer_bytes <= 3000
-    with pytest.raises(InputError, match=r"takes \d.\d kB; raise --kilobytes"):
+    with pytest.raises(InputError, match=r"takes \d.\d kB; raise `kilobytes`"):
         train_conceptor(data, settings=Settings(kilobytes=0.5))
 
 

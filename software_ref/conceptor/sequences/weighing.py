@@ -1,4 +1,4 @@
-"""What is learned of each class alone, and the panel that weighs the classes against each other."""
+"""What is learned of each class alone, and how the kinds of evidence are weighed together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 from software_ref.arrays import Floats, Integers
 from software_ref.conceptor.sequences.description import Description
 from software_ref.conceptor.sequences.dynamics import Dynamics, held_out_fit
-from software_ref.conceptor.sequences.views import VIEWS, Conceptor, Rivals, View
+from software_ref.conceptor.sequences.views import VIEWS, Conceptor, View, ViewEvidence
 
 KINDS = (
     *(f"{view} {kind}" for view in VIEWS for kind in ("positive", "negative", "contrast")),
@@ -22,7 +22,7 @@ _USUAL_WEIGHT = 3 / len(KINDS)
 
 
 @dataclass(frozen=True, eq=False)
-class KnownClass:
+class LearnedClass:
     examples: Description
     conceptors: list[Conceptor]  # one a view
     dynamics: Dynamics
@@ -30,47 +30,49 @@ class KnownClass:
 
 
 @dataclass(frozen=True, eq=False)
-class Yardsticks:
+class ClassLearner:
     """Set by the first training data and then kept, so that a class once learned stays valid."""
 
     views: list[View]
     pooled_steps: Floats
-    known: int
+    input_start: int
 
     @classmethod
-    def suited_to(cls, examples: Description, known: int) -> Self:
-        views = [View.suited_to(examples, shares) for shares in VIEWS.values()]
-        return cls(views, examples.steps.mean(axis=0), known)
+    def fitted_to(cls, examples: Description, input_start: int) -> Self:
+        views = [View.fitted_to(examples, shares) for shares in VIEWS.values()]
+        return cls(views, examples.steps.mean(axis=0), input_start)
 
-    def learn(self, examples: Description) -> KnownClass:
-        return KnownClass(
+    def learn(self, examples: Description) -> LearnedClass:
+        return LearnedClass(
             examples,
             [Conceptor.of(view.points(examples)) for view in self.views],
-            Dynamics.learn(examples.steps, self.pooled_steps, self.known),
-            held_out_fit(examples.steps, self.pooled_steps, self.known),
+            Dynamics.learn(examples.steps, self.pooled_steps, self.input_start),
+            held_out_fit(examples.steps, self.pooled_steps, self.input_start),
         )
 
 
-class Panel:
+class EvidenceWeigher:
     """Each kind of evidence counts as far as it classifies held-out training examples."""
 
-    def __init__(self, views: list[View], classes: Sequence[KnownClass]) -> None:
+    def __init__(self, views: list[View], classes: Sequence[LearnedClass]) -> None:
         self.views, self.dynamics = views, [each.dynamics for each in classes]
-        self.rivals = [Rivals([each.conceptors[v] for each in classes]) for v in range(len(views))]
+        self.by_view = [
+            ViewEvidence([each.conceptors[v] for each in classes]) for v in range(len(views))
+        ]
         sizes = np.array([len(each.held_out_fit) for each in classes])
         labels = np.repeat(np.arange(len(classes)), sizes)
         fits = np.concatenate([self._fits(each.examples) for each in classes])
         fits[np.arange(len(labels)), labels] = np.concatenate([c.held_out_fit for c in classes])
         self.usual_gaps = _gaps(fits).mean(axis=(0, 1)) + 1e-6
-        held_out = self._joined([rivals.held_out_evidence() for rivals in self.rivals], fits)
+        held_out = self._joined([each.held_out_evidence() for each in self.by_view], fits)
         self.spreads = np.sqrt(held_out.var(axis=1).mean(axis=0)) + 1e-6
         telling = sizes[labels] > 1  # a lone example, held out, has no class to be found in
         self.weights = _weights(held_out[telling] / self.spreads, labels[telling])
 
     def evidence(self, described: Description) -> Floats:
         """sequences × classes × KINDS."""
-        seen = zip(self.views, self.rivals, strict=True)
-        by_view = [rivals.evidence(view.points(described)) for view, rivals in seen]
+        seen = zip(self.views, self.by_view, strict=True)
+        by_view = [each.evidence(view.points(described)) for view, each in seen]
         return self._joined(by_view, self._fits(described))
 
     def scores(self, described: Description) -> Floats:

@@ -1,11 +1,10 @@
-"""Sums and correlation matrices, accumulated so that memory does not grow with the corpus."""
+"""What training counts in its examples, a batch at a time, so that memory does not grow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
-from software_ref.conceptor.recogniser.layer import Values
 
 
 class Moments:
@@ -16,15 +15,15 @@ class Moments:
         self.sums = np.zeros((groups, width))
         self.products = np.zeros((1 if pooled else groups, width, width))
 
-    def add(self, vectors: Values, groups: Integers) -> None:
+    def add(self, vectors: Floats, groups: Integers) -> None:
         """Vectors of a negative group are left out."""
         order = np.argsort(groups, kind="stable")[np.sum(groups < 0) :]
         rows = vectors[order]
         pooled = len(self.products) == 1
         if pooled:
             self.products[0] += rows.T @ rows
-        for group, members in _runs(groups[order]):
-            own = rows[members]
+        present, starts = np.unique(groups[order], return_index=True)
+        for group, own in zip(present, np.split(rows, starts)[1:], strict=True):
             self.counts[group] += len(own)
             self.sums[group] += own.sum(axis=0)
             if not pooled:
@@ -36,6 +35,11 @@ class Moments:
         return means
 
     @property
+    def correlations(self) -> Floats:
+        """Each group's mean of zz', where they are not pooled."""
+        return np.asarray(self.products / np.maximum(self.counts, 1)[:, None, None])
+
+    @property
     def scatter(self) -> Floats:
         """`products`, but of each vector's distance from the mean of its group."""
         if len(self.products) == 1:
@@ -43,7 +47,10 @@ class Moments:
         return self.products - self.sums[:, :, None] * self.means[:, None]
 
 
-def _runs(rising: Integers) -> Iterator[tuple[int, slice]]:
-    values, starts, counts = np.unique(rising, return_index=True, return_counts=True)
-    for value, start, count in zip(values.tolist(), starts.tolist(), counts.tolist(), strict=True):
-        yield value, slice(start, start + count)
+def count_transitions(sequences: Iterable[Integers], states: int) -> Floats:
+    """How often each row's state is followed by each column's. A negative state is left out."""
+    counts = np.zeros((states, states))
+    for sequence in sequences:
+        both = (sequence[:-1] >= 0) & (sequence[1:] >= 0)
+        np.add.at(counts, (sequence[:-1][both], sequence[1:][both]), 1)
+    return counts

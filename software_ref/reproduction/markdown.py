@@ -1,9 +1,0 @@
-"""Tables that read well both in a terminal and as Markdown."""
-
-from collections.abc import Sequence
-
-
-def markdown_table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
