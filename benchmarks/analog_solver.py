@@ -17,7 +17,7 @@ from hwsim.analog.sweep import GateSubject
 from software_ref.catalogue import load_model
 from software_ref.data import load_data
 from software_ref.network import Branch, Decision, Network, Quantile, Term, Tree
-from spice.circuit import Circuit, Stage
+from spice.circuit import AmplifierStage, Circuit
 from spice.drive import Drive
 
 FLAWED = Variation(spread=0.2, cycle_spread=0.05, stuck=0.05, offset=5e-3, noise=1e-3)
@@ -27,7 +27,9 @@ def print_row(label: str, circuit: Circuit, drive: Drive) -> None:
     slow = run_ngspice(circuit, drive)
     fast = min((solve(circuit, drive) for _ in range(3)), key=lambda run: run.seconds)
     analog = (
-        e.name for e in circuit.elements if not isinstance(e, Stage) or e.kind != "comparator"
+        e.name
+        for e in circuit.elements
+        if not isinstance(e, AmplifierStage) or e.kind != "comparator"
     )
     gap = max(np.abs(fast.volts[node] - slow.volts[node]).max() for node in analog)
     cells = (

@@ -83,7 +83,7 @@ def nearest_frames(
 class _ThresholdSearch:
     """Hill climbing. Goal 2k is a lead of 0 in decision k, and goal 2k + 1 a lead of 1.
 
-    Each frame tried is offered to every goal, which is how the deep decisions of a tree are reached.
+    Each frame tried is offered to every goal, which is how a tree's deep decisions are reached.
     """
 
     def __init__(self, network: Network, random: np.random.Generator) -> None:

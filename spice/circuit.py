@@ -30,7 +30,7 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Gate:
+class MemristorGate:
     """A star: one memristor from each input, facing so that the winning input's turns on."""
 
     name: str
@@ -53,7 +53,7 @@ class Averager:
 
 
 @dataclass(frozen=True)
-class Stage:
+class AmplifierStage:
     """An amplifier of its first input, less its second if it has one."""
 
     name: str
@@ -69,7 +69,7 @@ class Switch:
     inputs: tuple[str, str, str]
 
 
-Element: TypeAlias = Reference | Gate | Averager | Stage | Switch
+Element: TypeAlias = Reference | MemristorGate | Averager | AmplifierStage | Switch
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,18 +94,18 @@ class Circuit:
         return tuple(dict.fromkeys([*self.inputs, *self.outputs]))
 
     @cached_property
-    def gates(self) -> list[Gate]:
-        return [element for element in self.elements if isinstance(element, Gate)]
+    def gates(self) -> list[MemristorGate]:
+        return [element for element in self.elements if isinstance(element, MemristorGate)]
 
     @cached_property
-    def stages(self) -> list[Stage]:
-        return [element for element in self.elements if isinstance(element, Stage)]
+    def stages(self) -> list[AmplifierStage]:
+        return [element for element in self.elements if isinstance(element, AmplifierStage)]
 
     @cached_property
     def memristors(self) -> list[str]:
         return [f"{gate.name}_{k}" for gate in self.gates for k, _ in enumerate(gate.inputs, 1)]
 
-    def amplifier(self, stage: Stage) -> Amplifier:
+    def amplifier(self, stage: AmplifierStage) -> Amplifier:
         return self.amplifiers.comparator if stage.kind == "comparator" else self.amplifiers.buffer
 
     @property
@@ -139,14 +139,14 @@ class Circuit:
         match element:
             case Reference():
                 result = volts[GROUND] + element.volts
-            case Gate():
+            case MemristorGate():
                 result = inputs.max(axis=0) if element.kind == "max" else inputs.min(axis=0)
             case Averager():
                 result = np.array(element.shares) @ inputs
-            case Stage(kind="comparator"):
+            case AmplifierStage(kind="comparator"):
                 rails = self.amplifier(element).rails or self.supply
                 result = np.where(inputs[0] > inputs[1], rails, -rails)
-            case Stage():
+            case AmplifierStage():
                 result = inputs[0] - inputs[1:].sum(axis=0)
             case Switch():
                 result = np.where(inputs[0] > 0, inputs[1], inputs[2])

@@ -6,7 +6,16 @@ from itertools import repeat
 import numpy as np
 
 from spice.amplifiers import behavioural_subcircuits
-from spice.circuit import Averager, Circuit, Device, Gate, Reference, Stage, Switch, Volts
+from spice.circuit import (
+    AmplifierStage,
+    Averager,
+    Circuit,
+    Device,
+    MemristorGate,
+    Reference,
+    Switch,
+    Volts,
+)
 from spice.drive import EDGE, Chip, Drive
 from spice.expressions import assignments, card, comment, number
 from spice.memristors import memristor_subcircuit
@@ -94,7 +103,7 @@ def _core(circuit: Circuit, drive: Drive) -> Iterator[str]:
         match element:
             case Reference():
                 yield f"V{name} {name} 0 {number(element.volts)}"
-            case Gate():
+            case MemristorGate():
                 yield "\n" + comment([f"{name} = {element.kind}({', '.join(element.inputs)})"])
                 for source in element.inputs:
                     pins = (source, name) if element.kind == "max" else (name, source)
@@ -105,7 +114,7 @@ def _core(circuit: Circuit, drive: Drive) -> Iterator[str]:
                 resistors = zip(element.inputs, element.resistors, strict=True)
                 for place, (source, ohms) in enumerate(resistors, 1):
                     yield f"R{name}_{place} {source} {name} {number(ohms * next(factors))}"
-            case Stage():
+            case AmplifierStage():
                 yield from _stage(circuit, element, drive, stages)
                 stages += 1
             case Switch():
@@ -132,7 +141,7 @@ def _memristor(circuit: Circuit, drive: Drive, index: int, pins: Sequence[str]) 
         yield card(f"X{name}", *pins, *factors, "hw_memristor", assignments(values))
 
 
-def _stage(circuit: Circuit, stage: Stage, drive: Drive, index: int) -> Iterator[str]:
+def _stage(circuit: Circuit, stage: AmplifierStage, drive: Drive, index: int) -> Iterator[str]:
     name, (first, *rest), offsets = stage.name, stage.inputs, drive.chip.offsets
     if offsets is not None and offsets[:, index].any():
         yield frame_source(f"{name}_offset", offsets[:, index], drive.deck_frame(circuit), _AT_ONCE)

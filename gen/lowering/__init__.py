@@ -4,15 +4,20 @@ from gen.lowering.decisions import add_join, add_score, numbered
 from gen.lowering.neurons import add_neurons
 from gen.netlist import Builder, Interval, Netlist, Op, simplify
 from software_ref.arrays import Integers
-from software_ref.model_file import QuantileModel
-from software_ref.network import ArgMax
+from software_ref.model import Model
+from software_ref.network import ArgMax, require_network
 
 __all__ = ["lower", "reference_outputs"]
 
 
-def lower(model: QuantileModel) -> Netlist:
-    """A netlist whose outputs are each decision's score, and the class."""
-    network = model.as_network()
+def lower(model: Model) -> Netlist:
+    """A netlist whose outputs are each decision's score, and the class, for a pair or a network.
+
+    Example
+    -------
+        interpret(lower(model), codes)["class"]
+    """
+    network = require_network(model, "a netlist")
     builder = Builder()
     nodes = add_neurons(builder, network.neurons, Interval(0, network.coding.largest))
     outputs, verdicts = {}, []
@@ -30,9 +35,9 @@ def lower(model: QuantileModel) -> Netlist:
     return simplify(builder.build(outputs))
 
 
-def reference_outputs(model: QuantileModel, codes: Integers) -> dict[str, Integers]:
+def reference_outputs(model: Model, codes: Integers) -> dict[str, Integers]:
     """What the reference says that the netlist's outputs must be."""
-    network = model.as_network()
+    network = require_network(model, "a netlist")
     scores = network.integer_scores(codes).T
     named = {numbered("score", index, network): score for index, score in enumerate(scores)}
     return named | {"class": model.integer_class(codes)}

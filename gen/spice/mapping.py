@@ -12,7 +12,15 @@ from gen.spice.design import Design
 from gen.spice.sums import Weighted, stars, weighted_sums
 from software_ref.arrays import Floats
 from software_ref.errors import InputError
-from spice.circuit import GROUND, Averager, Element, Gate, Reference, Stage, Switch
+from spice.circuit import (
+    GROUND,
+    AmplifierStage,
+    Averager,
+    Element,
+    MemristorGate,
+    Reference,
+    Switch,
+)
 
 
 class Scale(NamedTuple):
@@ -61,7 +69,7 @@ class Mapper:
         name = node.name
         if name in self._stars:
             inputs = tuple(self._driven(source) for source in self._stars[name])
-            gate = Gate(name, "max" if node.op is Op.MAX else "min", inputs)
+            gate = MemristorGate(name, "max" if node.op is Op.MAX else "min", inputs)
             self._signals[name] = Signal(self._add(gate), self._codes)
         elif node.op is Op.GREATER:
             self._signals[name] = Signal(self._compare(name, *node.operands), self._logic)
@@ -135,7 +143,9 @@ class Mapper:
                 minus = self._shifted(
                     f"{name}_rival", self._at(right, self._ranked), bias, bias + gain / 2
                 )
-            self._comparisons[left, right] = self._add(Stage(name, "comparator", (plus, minus)))
+            self._comparisons[left, right] = self._add(
+                AmplifierStage(name, "comparator", (plus, minus))
+            )
         return self._comparisons[left, right]
 
     def _switch(self, name: str, flag: str, yes: str, no: str, scale: Scale) -> None:
@@ -192,7 +202,7 @@ class Mapper:
             self._average(f"{name}_plus", plus, gain),
             self._average(f"{name}_minus", minus, gain),
         )
-        return Signal(self._add(Stage(self._unused(name), "difference", sides)), scale)
+        return Signal(self._add(AmplifierStage(self._unused(name), "difference", sides)), scale)
 
     def _average(self, name: str, weights: dict[str, float], gain: float) -> str:
         """A resistor to ground takes up the share that the terms leave."""
@@ -211,16 +221,16 @@ class Mapper:
         if math.isclose(bias, wanted, rel_tol=0, abs_tol=1e-12):
             return node
         shift = self._add(Reference(self._unused(f"{name}_by"), bias - wanted))
-        return self._add(Stage(self._unused(name), "difference", (node, shift)))
+        return self._add(AmplifierStage(self._unused(name), "difference", (node, shift)))
 
     def _reference(self, name: str, scale: Scale, value: float) -> str:
         return self._add(Reference(self._unused(name), float(scale.volts(value))))
 
     def _driven(self, node: str) -> str:
         """The node, through a buffer if drawing current from it would move it."""
-        if not isinstance(self.elements.get(node), Gate | Averager | Switch):
+        if not isinstance(self.elements.get(node), MemristorGate | Averager | Switch):
             return node
-        return self._add(Stage(f"{node}_buffered", "buffer", (node,)))
+        return self._add(AmplifierStage(f"{node}_buffered", "buffer", (node,)))
 
     def _unused(self, name: str) -> str:
         while name in self.elements:

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from hwsim.analog.run import Run
 from hwsim.analog.solver import can_solve, simulate
+from hwsim.analog.transient import Transient
 from software_ref.arrays import Floats, Integers
-from spice.circuit import GROUND, Averager, Circuit, Element, Stage
+from spice.circuit import GROUND, AmplifierStage, Averager, Circuit, Element
 from spice.drive import Chip, Drive
 
 _NEAREST = 64  # frames for each comparator
@@ -51,7 +51,9 @@ class Calibration:
         return trims
 
 
-def run_trimmed(circuit: Circuit, drive: Drive, run: Run, trims: Floats) -> Mapping[str, Floats]:
+def run_trimmed(
+    circuit: Circuit, drive: Drive, run: Transient, trims: Floats
+) -> Mapping[str, Floats]:
     """The voltages that `run` would have had with these trims."""
     offsets = drive.chip.offsets
     offsets = trims + (np.zeros((len(drive), 1)) if offsets is None else offsets)
@@ -74,7 +76,7 @@ def _memoryless_tail(circuit: Circuit) -> Circuit | None:
     """The comparators and all that follows them, which is all that a trim can change."""
     tail: dict[str, Element] = {}
     for element in circuit.elements:
-        compares = isinstance(element, Stage) and element.kind == "comparator"
+        compares = isinstance(element, AmplifierStage) and element.kind == "comparator"
         if compares or any(name in tail for name in element.inputs):
             tail[element.name] = element
     sources = (name for element in tail.values() for name in element.inputs)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gen.spice.quantities import in_units
-from hwsim.analog.run import TRACE_TIMES, Run
+from hwsim.analog.transient import TRACE_TIMES, Transient
 from software_ref.arrays import Flags, Floats
-from spice.circuit import Averager, Circuit, Gate
+from spice.circuit import Averager, Circuit, MemristorGate
 
 # A gate may miss by a share of the swing, for its lag, plus a share of the gap between its inputs,
 # for its leakage. A reversed or stuck device costs it a third of that gap or more.
@@ -36,7 +36,9 @@ class Fault:
         )
 
 
-def gate_is_right(gate: Gate, volts: Mapping[str, Floats], wanted: Floats, swing: float) -> Flags:
+def gate_is_right(
+    gate: MemristorGate, volts: Mapping[str, Floats], wanted: Floats, swing: float
+) -> Flags:
     gap = np.ptp([volts[name] for name in gate.inputs], axis=0)
     right: Flags = np.abs(volts[gate.name] - wanted) <= GATE_LAG * swing + GATE_LEAKAGE * gap
     return right
@@ -46,11 +48,11 @@ def faults(circuit: Circuit, volts: Mapping[str, Floats], swing: float) -> list[
     """Each star is judged on its measured inputs, so a fault is named where it is."""
     found = []
     for star in circuit.elements:
-        if not isinstance(star, Gate | Averager):
+        if not isinstance(star, MemristorGate | Averager):
             continue
         wanted, acts_as = circuit.ideal_output(star, volts), None
         errors = np.abs(volts[star.name] - wanted)
-        if isinstance(star, Gate):
+        if isinstance(star, MemristorGate):
             kind: str = star.kind
             wrong = ~gate_is_right(star, volts, wanted, swing)
             inputs = np.array([volts[name] for name in star.inputs])
@@ -79,13 +81,13 @@ def exercised(circuit: Circuit, volts: Mapping[str, Floats], swing: float) -> Fl
     return np.array(flags, bool)
 
 
-def errors_in_volts(run: Run, wanted: Mapping[str, Floats]) -> Floats:
+def errors_in_volts(run: Transient, wanted: Mapping[str, Floats]) -> Floats:
     """In each frame, the largest error among these nodes."""
     errors: Floats = np.max([np.abs(run.volts[node] - v) for node, v in wanted.items()], axis=0)
     return errors
 
 
-def settling(run: Run, nodes: Iterable[str], swing: float) -> Floats:
+def settling(run: Transient, nodes: Iterable[str], swing: float) -> Floats:
     """The share of each frame after which these nodes stay near their last values."""
     traces = np.array([run.traces[node] for node in nodes])
     moving = (np.abs(traces - traces[..., -1:]) > SETTLED * swing).any(axis=0)

@@ -10,7 +10,7 @@ import numpy as np
 
 from hwsim import programs
 from hwsim.analog import ngspice_worker
-from hwsim.analog.run import TRACE_TIMES, Run, SimulationError
+from hwsim.analog.transient import TRACE_TIMES, SimulationError, Transient
 from software_ref.errors import InputError
 from software_ref.outputs import write_files
 from software_ref.outputs.temporary import scratch_folder
@@ -46,7 +46,7 @@ def run_ngspice(
     *,
     trace: bool = False,
     files: Mapping[str, str | bytes] | None = None,
-) -> Run:
+) -> Transient:
     """Simulate `files`, which by default are the circuit's own decks."""
     check_size(circuit, len(drive))
     nodes, states = circuit.nodes[1:], state_probes(circuit, drive.chip)
@@ -72,7 +72,9 @@ def run_ngspice(
         travel[list(states)] = [share(high) - share(low) for low, high in ends]
     volts = {GROUND: np.zeros(len(drive)), **dict(zip(nodes, result["volts"], strict=True))}
     traces = dict(zip(traced, result["traces"], strict=True))
-    return Run(volts, result["watts"] * drive.frame_time, travel, traces, float(result["seconds"]))
+    return Transient(
+        volts, result["watts"] * drive.frame_time, travel, traces, float(result["seconds"])
+    )
 
 
 def run_job(

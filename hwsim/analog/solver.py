@@ -6,9 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from hwsim.analog.ngspice import run_ngspice
-from hwsim.analog.run import TRACE_TIMES, Run, SimulationError
 from hwsim.analog.solver_kernel import MAX_STEPS, integrate
 from hwsim.analog.solver_tables import MODELS, Tables
+from hwsim.analog.transient import TRACE_TIMES, SimulationError, Transient
 from spice.circuit import Circuit
 from spice.drive import EDGE, Drive
 from spice.memristors import Vteam
@@ -26,13 +26,13 @@ def can_solve(circuit: Circuit) -> bool:
     return circuit.level == "behavioural" and not isinstance(circuit.device, Subcircuit)
 
 
-def simulate(circuit: Circuit, drive: Drive, *, trace: bool = False) -> Run:
+def simulate(circuit: Circuit, drive: Drive, *, trace: bool = False) -> Transient:
     """By the fast solver where it can model the circuit, and else by ngspice."""
     engine = solve if can_solve(circuit) else run_ngspice
     return engine(circuit, drive, trace=trace)
 
 
-def solve(circuit: Circuit, drive: Drive, *, trace: bool = False) -> Run:
+def solve(circuit: Circuit, drive: Drive, *, trace: bool = False) -> Transient:
     device, chip, frames = circuit.device, drive.chip, len(drive)
     if isinstance(device, Subcircuit) or not can_solve(circuit):
         raise ValueError("the solver models neither subcircuits nor transistors; use `simulate`")
@@ -81,7 +81,7 @@ def solve(circuit: Circuit, drive: Drive, *, trace: bool = False) -> Run:
             "try a shorter frame time, or less spread"
         )
     ends = zip(branches["lowest"].tolist(), branches["highest"].tolist(), strict=True)
-    return Run(
+    return Transient(
         dict(zip(circuit.nodes, volts.T, strict=True)),
         energy,
         np.array([device.share(high) - device.share(low) for low, high in ends]),

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from software_ref.arrays import Floats
-from spice.circuit import Averager, Circuit, Gate, Reference, Stage, Switch
+from spice.circuit import AmplifierStage, Averager, Circuit, MemristorGate, Reference, Switch
 from spice.equations import Coefficients
 from spice.memristors import Biolek, Joglekar, Memristor, Vteam
 
@@ -60,7 +60,7 @@ class Tables:
             match element:
                 case Reference():
                     node["volts"] = element.volts
-                case Gate():
+                case MemristorGate():
                     own = slice(branches, branches := branches + len(sources))
                     node["kind"], node["first"], node["stop"] = GATE, own.start, own.stop
                     self.branches["source"][own] = sources
@@ -70,7 +70,7 @@ class Tables:
                     node["kind"], node["first"], node["stop"] = AVERAGER, own.start, own.stop
                     self.resistors["source"][own] = sources
                     self.resistors["siemens"][own] = 1 / np.array(element.resistors)
-                case Stage():
+                case AmplifierStage():
                     amplifier = circuit.amplifier(element)
                     node["kind"], node["plus"], node["minus"] = AMPLIFIER, *[*sources, 0][:2]
                     node["gain"], node["offset"] = amplifier.gain, amplifier.offset

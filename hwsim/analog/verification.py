@@ -13,7 +13,7 @@ from gen.spice.core import MANIFEST, emitted_decks
 from hwsim.analog import measures
 from hwsim.analog.frames import frames_of
 from hwsim.analog.ngspice import check_size, run_ngspice
-from hwsim.analog.run import SWITCHED
+from hwsim.analog.transient import SWITCHED
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
 from software_ref.front_end import Table

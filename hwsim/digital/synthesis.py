@@ -1,173 +1,205 @@
-"""Cells, flip-flops, clock rate and fit on iCE40, from Yosys and nextpnr."""
+"""Cells, flip-flops, clock rate and fit on a target, from Yosys and nextpnr."""
 
 import json
 import re
 import subprocess
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
 
-from gen.verilog import AnyCore, StagedCore
+from gen.verilog import Core
 from hwsim import programs
-from hwsim.digital.conceptor_fit import check_rom_fits
-from rtl.memories import SPRAM_MACRO
-from software_ref.errors import InputError
+from hwsim.digital.targets import ARITHMETIC_TARGET, LOGIC_TARGET, Target, target_named
+from software_ref.errors import InputError, option
+from software_ref.model import Model
+from software_ref.network import network_of
 from software_ref.outputs.temporary import scratch_folder
 
-Usage: TypeAlias = dict[str, tuple[int, int]]  # resource → used, available
-
 TIMEOUT = 1800
-FLOWS = {"default": "", "nocarry": "-nocarry"}
-_NEEDS = {
-    "ICESTORM_LC": "logic cells",
-    "ICESTORM_RAM": "block RAMs",
-    "ICESTORM_DSP": "DSPs",
-    "ICESTORM_SPRAM": "SPRAMs",
-    "SB_IO": "pins",
-}
-
-
-class Device(NamedTuple):
-    package: str
-    pins: int  # that this package bonds out
-    ultra_plus: bool = False  # whether it has DSPs and SPRAMs
-
-    def yosys_script(self, sources: str, top: str, options: str) -> str:
-        macro, blocks = (f"-D{SPRAM_MACRO}", "-dsp -spram") if self.ultra_plus else ("", "")
-        return f"read_verilog {macro} {sources}; synth_ice40 {blocks} {options} -top {top}"
-
-
-DEVICES = {"hx8k": Device("ct256", 206), "up5k": Device("sg48", 39, ultra_plus=True)}
+_FRONT_END_BLOCKS = 5  # block RAMs to leave for a front end and a board
 
 
 class ToolError(InputError):
     """Yosys or nextpnr refused a design, or did not finish."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Synthesis:
+    """What a core takes of a part, and how fast it runs there."""
+
     device: str
-    flow: str  # the one of Yosys's two that gave fewer cells
+    flow: str  # the one of Yosys's flows that gave the fewest cells
     cells: int
-    flip_flops: int
-    block_rams: int
-    dsps: int
-    sprams: int
+    flip_flops: int = 0
+    block_rams: int = 0
+    dsps: int = 0
+    sprams: int = 0
     pins: int
     fits: bool
-    shortfalls: list[str]  # what the design needs more of than the device has
-    fmax_mhz: float | None  # None if it does not fit, or has no path from register to register
-    # The rest are for a core that takes PCM.
+    shortfalls: list[str] = field(default_factory=list)  # what it needs more of than there is
+    fmax_mhz: float | None  # None if it was not placed, or has no path from register to register
+    # These three are for a core that takes PCM.
     clocks_a_frame: int | None = None  # at most, whatever the sound
     real_time_mhz: float | None = None  # the clock that keeps up with the samples
     margin: float | None = None  # fmax_mhz / real_time_mhz
+    way_out: str | None = None  # what would make it fit, where that is known
 
-
-class _Packed(NamedTuple):
-    flow: str
-    flip_flops: int
-    usage: Usage
+    def __str__(self) -> str:
+        blocks = {"block RAM": self.block_rams, "DSP": self.dsps, "SPRAM": self.sprams}
+        used = "".join(f"{n} {kind}{'s' * (n > 1)}, " for kind, n in blocks.items() if n)
+        return f"{self.cells} cells, {self.flip_flops} flip-flops, {used}{self.pins} pins"
 
     @property
-    def cells(self) -> int:
-        return self.usage["ICESTORM_LC"][0]
+    def verdict(self) -> str:
+        """Whether it fits, as the predicate of a sentence."""
+        if not self.fits:
+            return f"does not fit: it needs {' and '.join(self.shortfalls)}"
+        return "fits" if self.fmax_mhz is None else f"fits, and runs at {self.fmax_mhz:.0f} MHz"
 
 
-def count_cells(verilog: str, top: str, flows: tuple[str, ...] = tuple(FLOWS)) -> int:
-    """Logic cells after packing, in the flow that gives the fewest."""
-    with scratch_folder() as scratch:
-        return _smallest(scratch, verilog, top, "hx8k", flows).cells
+def synthesise(
+    core: Core, device: str | Target | None = None, seed: int = 1, *, place: bool = True
+) -> Synthesis:
+    """Synthesise any core's files, and if it fits, place and route it with free pins.
 
+    Parameters
+    ----------
+    core : from `emit_verilog`, whose folder is read as it is on disk, or from `core_for`.
+    device : a name in `targets.TARGETS`, or a `Target`. The default is "hx8k" for a pair or a
+        network, and "up5k" for other models.
+    seed : of the placer.
+    place : False gives the counts alone, sooner, with no `fmax_mhz`.
 
-def synthesise(core: AnyCore, device: str = "hx8k", seed: int = 1) -> Synthesis:
-    """Synthesise a core, and if it fits the device, place and route it with free pins."""
-    if device not in DEVICES:
-        raise InputError(f"there is no device {device!r}; choose {' or '.join(DEVICES)}")
-    check_rom_fits(core.model, device)
+    Example
+    -------
+        core = hwsim.emit_verilog(model, "build/words", takes="pcm")
+        hwsim.synthesise(core, "up5k").cells
+    """
+    default = LOGIC_TARGET if network_of(core.model) else ARITHMETIC_TARGET
+    target, fmax = target_named(device or default), None
+    check_weights_fit(core.model, target)
     with scratch_folder() as folder:
-        packed = _smallest(folder, core.verilog, core.top, device, tuple(FLOWS))
-        usage = dict(packed.usage)
-        usage["SB_IO"] = usage["SB_IO"][0], DEVICES[device].pins
-        lacking = shortfalls(usage)
-        fmax = None
-        if not lacking:
+        flow, usage = _smallest(folder, core.design_files(), core.top, target, target.family.flows)
+        lacking = target.shortfalls(usage)
+        if place and target.family.placer and not lacking:
             options = "--freq", "100", "--timing-allow-fail", "--seed", str(seed)
-            (log,) = run_tool(folder, _nextpnr(packed.flow, device, *options))
+            (log,) = run_tool(folder, placer_command(target, f"{flow}.json", *options))
             rates = re.findall(r"Max frequency for clock .*: ([\d.]+) MHz", log)
             fmax = float(rates[-1]) if rates else None
-    result = Synthesis(
-        device,
-        packed.flow,
-        packed.cells,
-        packed.flip_flops,
-        usage["ICESTORM_RAM"][0],
-        usage["ICESTORM_DSP"][0],
-        usage["ICESTORM_SPRAM"][0],
-        usage["SB_IO"][0],
-        not lacking,
-        lacking,
-        fmax,
+    needed = core.real_time_hertz and core.real_time_hertz / 1e6
+    return Synthesis(
+        device=target.name,
+        flow=flow,
+        fits=not lacking,
+        shortfalls=lacking,
+        fmax_mhz=fmax,
+        clocks_a_frame=core.clocks if needed else None,
+        real_time_mhz=needed,
+        margin=round(fmax / needed, 2) if fmax and needed else None,
+        way_out=way_out(core.model, target, usage) if lacking else None,
+        **usage,
     )
-    if not isinstance(core, StagedCore) or core.real_time_hertz is None:
-        return result
-    needed = core.real_time_hertz / 1e6
-    margin = fmax and round(fmax / needed, 2)
-    return replace(result, clocks_a_frame=core.clocks, real_time_mhz=needed, margin=margin)
 
 
-def read_usage(log: str) -> Usage:
-    """From nextpnr's log, which leaves out what the device has none of."""
-    rows = re.findall(r"(\w+):\s+(\d+)/\s*(\d+)", log)
-    found = {resource: (int(used), int(available)) for resource, used, available in rows}
-    return dict.fromkeys(_NEEDS, (0, 0)) | found
+def count_cells(verilog: str, top: str, flows: Iterable[str] = LOGIC_TARGET.family.flows) -> int:
+    """Logic cells of the module `top` after packing, in whichever of `flows` gives the fewest."""
+    with scratch_folder() as folder:
+        return _smallest(folder, {"core.v": verilog.encode()}, top, LOGIC_TARGET, flows)[1]["cells"]
 
 
-def shortfalls(usage: Usage) -> list[str]:
-    return [
-        f"{usage[resource][0]} {name}, of {usage[resource][1]}"
-        for resource, name in _NEEDS.items()
-        if usage[resource][0] > usage[resource][1]
-    ]
+def weight_blocks(model: Model, target: Target) -> int:
+    """The block RAMs that the model's table of weights fills; 0 if it has none."""
+    size = target.family.block_ram_bytes
+    return size and -(-int(model.facts().get("integer_bytes", 0)) // size)
 
 
-def _smallest(folder: Path, verilog: str, top: str, device: str, flows: tuple[str, ...]) -> _Packed:
+def check_weights_fit(model: Model, target: Target) -> None:
+    """Refuse at once a model that Yosys would take minutes to find too large."""
+    blocks, most = weight_blocks(model, target), target.capacity.get("block_rams")
+    if most is not None and blocks > most:
+        room = ARITHMETIC_TARGET.capacity["block_rams"] - _FRONT_END_BLOCKS
+        other = f", and use {option('device', ARITHMETIC_TARGET.name)}"
+        raise InputError(
+            f"the model is too large for the {target.name}: its weights need {blocks} block RAMs, "
+            f"and the device has {most}; {_train_smaller(room, ARITHMETIC_TARGET)}"
+            + other
+            * (target != ARITHMETIC_TARGET)
+        )
+
+
+def way_out(model: Model, target: Target, usage: Mapping[str, int]) -> str | None:
+    """What would make a core of this `usage` fit, where that is known."""
+    excess = usage.get("block_rams", 0) - target.capacity.get("block_rams", 0)
+    blocks = weight_blocks(model, target)
+    if target != ARITHMETIC_TARGET and (blocks or excess > 0):
+        return f"use {option('device', ARITHMETIC_TARGET.name)}, which has more working memory"
+    if 0 < excess < blocks:
+        return _train_smaller(blocks - excess, target)
+    return "train it with less look-ahead, or on the default front end" if blocks else None
+
+
+def _train_smaller(blocks: int, target: Target) -> str:
+    kilobytes = blocks * target.family.block_ram_bytes // 100 / 10
+    return f"train a smaller one with {option('kilobytes', kilobytes)}"
+
+
+def _smallest(
+    folder: Path, files: Mapping[str, bytes], top: str, target: Target, flows: Iterable[str]
+) -> tuple[str, dict[str, int]]:
+    """The flow that gives the fewest cells, and its usage. Each leaves FLOW.json in `folder`."""
     programs.YOSYS.require()
-    programs.NEXTPNR.require()
     if not re.fullmatch(r"[A-Za-z_]\w*", top):
         raise InputError(f"{top!r} is not the name of a Verilog module")
-    (folder / "core.v").write_text(verilog)
-    script = DEVICES[device].yosys_script("core.v", top, "{} -json {}.json")
-    yosys = programs.YOSYS.command, "-q", "-p"
-    run_tool(folder, *([*yosys, script.format(FLOWS[flow], flow)] for flow in flows))
-    logs = run_tool(folder, *(_nextpnr(flow, device, "--pack-only") for flow in flows))
-    packed = (_packed(folder, top, flow, log) for flow, log in zip(flows, logs, strict=True))
-    return min(packed, key=lambda result: result.cells)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    sources = " ".join(name for name in files if name.endswith(".v"))
+    options = {flow: target.family.flows[flow] for flow in flows}
+    scripts = {
+        flow: f"{target.yosys_script(sources, top, own)}; write_json {flow}.json"
+        for flow, own in options.items()
+    }
+    packers = [
+        placer_command(target, f"{flow}.json", "--pack-only")
+        for flow in scripts
+        if target.family.placer
+    ]
+    run_tool(folder, *([programs.YOSYS.command, "-q", "-p", each] for each in scripts.values()))
+    logs, usages = run_tool(folder, *packers) or [""] * len(scripts), {}
+    for flow, log in zip(scripts, logs, strict=True):
+        module = json.loads((folder / f"{flow}.json").read_bytes())["modules"][top]
+        cells = Counter(cell["type"] for cell in module["cells"].values())
+        pins = sum(len(port["bits"]) for port in module["ports"].values())
+        usages[flow] = target.usage({**cells, **packed_cells(log)}) | {"pins": pins}
+    return min(usages.items(), key=lambda item: item[1]["cells"])
 
 
-def _packed(folder: Path, top: str, flow: str, log: str) -> _Packed:
-    cells = json.loads((folder / f"{flow}.json").read_bytes())["modules"][top]["cells"].values()
-    return _Packed(flow, sum(cell["type"].startswith("SB_DFF") for cell in cells), read_usage(log))
+def packed_cells(log: str) -> dict[str, int]:
+    """The cells of each type, from the table in nextpnr's log."""
+    return {kind: int(used) for kind, used in re.findall(r"(\w+):\s+(\d+)/\s*\d+", log)}
 
 
-def _nextpnr(flow: str, device: str, *options: str) -> list[str]:
-    target = f"--{device}", "--package", DEVICES[device].package
-    return [programs.NEXTPNR.command, *target, "--json", f"{flow}.json", *options]
+def placer_command(target: Target, netlist: str, *options: str) -> list[str]:
+    """The command that runs the target's nextpnr on a JSON netlist."""
+    assert target.family.placer
+    return [target.family.placer.require(), *target.placer_options, "--json", netlist, *options]
 
 
 def run_tool(folder: Path, *commands: list[str]) -> list[str]:
-    """Run one program several times side by side, and return what each run printed."""
-    program = commands[0][0]
+    """Run commands side by side in `folder`, and return what each printed."""
+    logs = []
     with ExitStack() as stack:
         running = [stack.enter_context(programs.started(command, folder)) for command in commands]
-        try:
-            logs = [process.communicate(timeout=TIMEOUT)[0] for process in running]
-        except subprocess.TimeoutExpired as error:
-            raise ToolError(
-                f"{program} did not finish in {TIMEOUT} s; try a smaller model"
-            ) from error
-    for process, log in zip(running, logs, strict=True):
-        if process.returncode:
-            last_lines = "\n".join(log.splitlines()[-5:])
-            raise ToolError(f"{program} failed; `hwsim doctor` shows its version:\n{last_lines}")
+        for command, process in zip(commands, running, strict=True):
+            program = Path(command[0]).name
+            try:
+                logs.append(process.communicate(timeout=TIMEOUT)[0])
+            except subprocess.TimeoutExpired as error:
+                raise ToolError(
+                    f"{program} did not finish in {TIMEOUT} s; try a smaller model"
+                ) from error
+            if process.returncode:
+                said = "\n".join(logs[-1].splitlines()[-5:])
+                raise ToolError(f"{program} failed; `hwsim doctor` shows its version:\n{said}")
     return logs

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from hwsim import programs
 from hwsim.proof import words
-from hwsim.proof.circuit import FALSE, TRUE, Circuit
+from hwsim.proof.logic import FALSE, TRUE, LogicGraph
 from hwsim.proof.solver import Deadline
 from hwsim.proof.words import Word, trimmed, unsigned
+from software_ref.errors import InputError
 from software_ref.outputs.temporary import scratch_folder
 
 # Nothing here optimises, since an optimiser may give an X whichever value suits it. Buffers let
@@ -29,6 +30,7 @@ aigmap {rest}
 opt_clean
 write_json design.json
 """
+_SOUND_TEXT = b"module sound(input a, input b, output y); assign y = a ^ b; endmodule"
 _WHOLE = {"$mux": "SBA"} | dict.fromkeys(["$add", "$sub", "$gt", "$lt", "$shiftx"], "AB")
 _GATES = {"$_NOT_": "A", "$_AND_": "AB", **_WHOLE}  # each with its input pins
 _REST = " ".join(["t:*", *(f"t:{kind} %d" for kind in ["$dff", *_WHOLE])])
@@ -55,7 +57,7 @@ class Module:
     """One clock's worth of a module: its outputs and next state, from its inputs and state."""
 
     def __init__(self, described: Mapping[str, Any]) -> None:
-        self.circuit = Circuit()
+        self.circuit = LogicGraph()
         self._literals: dict[int | str, int] = {"0": FALSE, "1": TRUE}
         ports = described["ports"]
         self.inputs = {
@@ -136,10 +138,10 @@ class Module:
 
     def place(
         self,
-        circuit: Circuit,
+        circuit: LogicGraph,
         inputs: Mapping[str, Sequence[int]],
         state: Sequence[int] | None = None,
-    ) -> "Clock":
+    ) -> "ClockCycle":
         """Copy the module into `circuit`. Inputs and state that are left out may be anything."""
         given = {} if state is None else dict(zip(self.state, state, strict=True))
         for name in self.inputs.keys() & inputs.keys():
@@ -151,11 +153,11 @@ class Module:
             else:
                 copy = given[len(copies)] if len(copies) in given else circuit.variable()
             copies += copy, copy ^ 1
-        return Clock(self, copies)
+        return ClockCycle(self, copies)
 
 
 @dataclass(frozen=True)
-class Clock:
+class ClockCycle:
     """A module's values just before one rising edge."""
 
     module: Module
@@ -198,11 +200,30 @@ def _is_register(cell: Mapping[str, Any], clock: list[int] | None) -> bool:
 
 
 def elaborate(verilog: str | bytes, top: str, deadline: Deadline) -> Module:
+    """Raises UnreadableError where the text is at fault, and InputError where Yosys is."""
+    try:
+        return _read(verilog.encode() if isinstance(verilog, str) else verilog, top, deadline)
+    except UnreadableError:
+        try:
+            _read(_SOUND_TEXT, "sound", deadline)
+        except UnreadableError as error:
+            raise InputError(
+                f"yosys fails even on a one-gate design ({error}); `hwsim doctor` shows its version"
+            ) from error
+        raise
+
+
+def _read(verilog: bytes, top: str, deadline: Deadline) -> Module:
     with scratch_folder() as folder:
-        (folder / "design.v").write_bytes(verilog.encode() if isinstance(verilog, str) else verilog)
+        (folder / "design.v").write_bytes(verilog)
         (folder / "read.ys").write_text(_SCRIPT.format(top=top, rest=_REST))
         ended = programs.run([programs.YOSYS.command, "-q", "read.ys"], folder, deadline.left())
-        if ended.returncode:
-            said = [line for line in ended.stdout.splitlines() if line[:1].strip()]
-            raise UnreadableError("Yosys refuses it: " + " ".join(said[-3:]))
+        said = " ".join([line for line in ended.stdout.splitlines() if line[:1].strip()][-3:])
+        if ended.returncode and "ERROR" in ended.stdout:
+            raise UnreadableError(f"Yosys refuses it: {said}")
+        if ended.returncode or not (folder / "design.json").is_file():
+            raise InputError(
+                f"yosys ended with status {ended.returncode} and no result; check that it runs, "
+                f"and has memory enough. {said}".strip()
+            )
         return Module(json.loads((folder / "design.json").read_bytes())["modules"][top])

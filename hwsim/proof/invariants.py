@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hwsim.proof import words
-from hwsim.proof.circuit import TRUE, nodes_of
 from hwsim.proof.lemmas import Lemma
-from hwsim.proof.problem import Problem
+from hwsim.proof.logic import TRUE, nodes_of
+from hwsim.proof.problem import ProofProblem
 from hwsim.proof.relations import Relation, Relations
 from hwsim.proof.shadows import Shadows, find_extrema
 from hwsim.proof.words import Word
@@ -45,7 +45,7 @@ class _Count:
 
 
 class Invariants:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: ProofProblem) -> None:
         self.problem, self.circuit, self.samples = problem, problem.circuit, problem.samples
         self.specification, self.expected = problem.specification, problem.expected
         self._scores = ["zero"] * len(problem.network.decisions)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 
-from hwsim.proof.circuit import FALSE, TRUE, Circuit
+from hwsim.proof.logic import FALSE, TRUE, LogicGraph
 from hwsim.proof.solver import AT_A_GLANCE, FOR_LEMMAS, Deadline, Solver, question
 from hwsim.proof.words import Word
 
@@ -27,7 +27,9 @@ class Checked:
     suspects: list[Lemma]  # not proved although all that they were given is; a fault starts there
 
 
-def check(circuit: Circuit, goals: Iterable[Lemma], solver: Solver, deadline: Deadline) -> Checked:
+def check(
+    circuit: LogicGraph, goals: Iterable[Lemma], solver: Solver, deadline: Deadline
+) -> Checked:
     """Ask of all lemmas at once; then drop each that fails, and ask again of those that used it."""
     graph: dict[Lemma, Sequence[Lemma]] = {}
     pending = list(goals)

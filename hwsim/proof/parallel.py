@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from gen.lowering.decisions import numbered
 from hwsim.proof import words
-from hwsim.proof.circuit import FALSE, TRUE, nodes_of
-from hwsim.proof.elaboration import Clock
+from hwsim.proof.elaboration import ClockCycle
 from hwsim.proof.lemmas import Lemma
-from hwsim.proof.problem import Goal, Problem, bin_ports
+from hwsim.proof.logic import FALSE, TRUE, nodes_of
+from hwsim.proof.problem import Goal, ProofProblem, bin_ports
 from hwsim.proof.shadows import find_extrema, same_selection
 from hwsim.proof.specification import CLASS
 from hwsim.proof.words import Word
@@ -29,12 +29,12 @@ def parallel_claims(latency: int) -> dict[str, str]:
     return claims
 
 
-def parallel_goals(problem: Problem, latency: int) -> dict[str, Goal]:
+def parallel_goals(problem: ProofProblem, latency: int) -> dict[str, Goal]:
     return _result_goals(problem, latency) | _control_goals(problem, latency)
 
 
-def _run(problem: Problem, inputs: Sequence[dict[str, Word]]) -> list[Clock]:
-    clocks: list[Clock] = []
+def _run(problem: ProofProblem, inputs: Sequence[dict[str, Word]]) -> list[ClockCycle]:
+    clocks: list[ClockCycle] = []
     for ports in inputs:
         problem.deadline.enforce()
         state = clocks[-1].next_state if clocks else None
@@ -42,7 +42,7 @@ def _run(problem: Problem, inputs: Sequence[dict[str, Word]]) -> list[Clock]:
     return clocks
 
 
-def _control_goals(problem: Problem, latency: int) -> dict[str, Goal]:
+def _control_goals(problem: ProofProblem, latency: int) -> dict[str, Goal]:
     circuit = problem.circuit
     first, *later = clocks = _run(problem, [{}] * (latency + 1))
     undisturbed = circuit.all(clock.flag("rst") ^ 1 for clock in clocks[:-1])
@@ -54,7 +54,7 @@ def _control_goals(problem: Problem, latency: int) -> dict[str, Goal]:
     return goals
 
 
-def _result_goals(problem: Problem, latency: int) -> dict[str, Goal]:
+def _result_goals(problem: ProofProblem, latency: int) -> dict[str, Goal]:
     frames = [problem.frame, *(problem.new_frame() for _ in range(latency))]
     inputs = [bin_ports(frame) for frame in frames]
     inputs[0]["in_valid"] = (TRUE,)
@@ -79,7 +79,7 @@ class _Matcher:
     Each pair is a lemma that looks back only as far as the pairs before it.
     """
 
-    def __init__(self, problem: Problem, clocks: Sequence[Clock]) -> None:
+    def __init__(self, problem: ProofProblem, clocks: Sequence[ClockCycle]) -> None:
         self.problem = problem
         core, samples = problem.core, problem.samples
         results = [bit for port in core.outputs for bit in clocks[-1][port]]

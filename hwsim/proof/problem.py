@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gen.stimulus import corner_frames, random_frames
-from hwsim.proof.circuit import Circuit
 from hwsim.proof.elaboration import Module
 from hwsim.proof.lemmas import Lemma
+from hwsim.proof.logic import LogicGraph
 from hwsim.proof.samples import Samples
 from hwsim.proof.solver import Deadline
 from hwsim.proof.specification import Specification
@@ -27,7 +27,7 @@ class Goal:
     frames: Sequence[Mapping[int, Word]] = field(default=())
 
 
-class Problem:
+class ProofProblem:
     """One frame of variables, the specification applied to it, and samples of both."""
 
     def __init__(
@@ -35,7 +35,7 @@ class Problem:
     ) -> None:
         self.core, self.specification, self.deadline = core, specification, deadline
         self.network = specification.network
-        self.circuit = Circuit()
+        self.circuit = LogicGraph()
         self.frame = self.new_frame()
         self.expected = specified.place(self.circuit, bin_ports(self.frame))
         self.samples = Samples.of_frames(self.circuit, self.frame, _sample_frames(self.network))

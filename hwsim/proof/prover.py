@@ -5,35 +5,37 @@ import re
 import subprocess
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from gen.stimulus import Stimulus, corner_frames
-from gen.verilog.core import Core, StreamCore
+from gen.verilog import Core
 from hwsim import programs
-from hwsim.digital.diagnosis import Mismatch, explain
-from hwsim.digital.simulation import run_bench
+from hwsim.digital.diagnosis import Mismatch
+from hwsim.digital.verification import replay
 from hwsim.proof import specification
 from hwsim.proof.elaboration import Module, UnreadableError, elaborate
 from hwsim.proof.lemmas import Lemma, check
 from hwsim.proof.parallel import parallel_claims, parallel_goals
-from hwsim.proof.problem import Goal, Problem
+from hwsim.proof.portability import ambiguity
+from hwsim.proof.problem import Goal, ProofProblem
 from hwsim.proof.samples import Samples
 from hwsim.proof.solver import ABC, AT_A_GLANCE, FOR_WHOLE_CORES, Deadline, Solver, question
 from hwsim.proof.stream import stream_claims, stream_goals
 from hwsim.proof.words import unsigned
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
+from software_ref.network import require_network
 
 TIMEOUT = 300.0
 MAX_TIMEOUT = 1e6
 _SHARE_FOR_LEMMAS = 0.8  # the rest of the time is kept for finding a counterexample
-_BENCH_TIMEOUT = 120
 
 
 @dataclass(frozen=True)
 class Claim:
+    """One thing that is said of a core, and how its proof ended."""
+
     name: str
     statement: str
     status: Literal["proved", "failed", "unproved"]
@@ -41,6 +43,8 @@ class Claim:
 
 @dataclass(frozen=True)
 class Counterexample:
+    """Input on which a claim fails."""
+
     claim: str
     frames: list[list[int]]  # the codes of every bin; none if the claim is not about a result
     mismatch: Mismatch | None  # what the bench saw on Icarus, against the reference
@@ -48,6 +52,8 @@ class Counterexample:
 
 @dataclass(frozen=True)
 class Proof:
+    """The verdict is "refuted" only if a simulation of the core differs from the reference."""
+
     verdict: Literal["proved", "refuted", "unproved"]
     claims: list[Claim]
     lemmas: int
@@ -57,35 +63,58 @@ class Proof:
 
     @property
     def proved(self) -> bool:
+        """Whether every claim holds, for all inputs."""
         return self.verdict == "proved"
 
 
 def specify(core: Core) -> specification.Specification:
-    network = core.model.as_network()
-    return specification.Specification(network, bin_by_bin=isinstance(core, StreamCore))
+    """What `prove_core` compares a core with. Its `verilog` is written from the model alone."""
+    network = require_network(core.model, "a proof")
+    if core.takes != "codes":
+        raise InputError(
+            "a core with a front end has no proof; verify it by simulation, and prove the core on "
+            f"codes, with {option('arch', 'stream')}"
+        )
+    return specification.Specification(network, bin_by_bin=core.arch == "stream")
 
 
 def prove_core(
     core: Core, *, verilog: str | bytes | None = None, timeout: float = TIMEOUT
 ) -> Proof:
-    """Prove the core's Verilog, or `verilog` in its place, equal to the model's specification."""
+    """Prove the Verilog of a pair or a network equal to the model's specification, for all inputs.
+
+    Parameters
+    ----------
+    core : one that takes codes. From `emit_verilog`, its file is read as it is on disk.
+    verilog : text to prove in place of the core's own.
+    timeout : seconds, after which the verdict is "unproved".
+
+    Text that simulation and synthesis could read differently is "unproved", with the line as the
+    reason. Other kinds of model, and a Yosys or a solver that does not work, raise InputError.
+
+    Example
+    -------
+        hwsim.prove(hwsim.emit_verilog(model, "build/words")).proved
+    """
+    specified = specify(core)
     if not (math.isfinite(timeout) and 0 < timeout <= MAX_TIMEOUT):
         raise InputError(f"the timeout must be above 0 and at most {MAX_TIMEOUT:.0f} s")
     if not re.fullmatch(r"[A-Za-z_]\w*", core.top):
         raise InputError(f"{core.top!r} is not the name of a Verilog module")
     programs.YOSYS.require()
     ABC.require()
-    source = core.verilog if verilog is None else verilog
+    source = core.design_files()[core.source_name] if verilog is None else verilog
+    text = source if isinstance(source, str) else source.decode(errors="replace")
     started, deadline = time.monotonic(), Deadline(timeout)
-    if isinstance(core, StreamCore):
+    if core.arch == "stream":
         statements = stream_claims(core.model.front_end.bins)
     else:
-        statements = parallel_claims(core.latency)
+        statements = parallel_claims(core.latency or 0)
 
     attempt = _Attempt()
     reason: str | None = f"the time limit of {timeout:g} s ran out"
     try:
-        attempt.run(core, source, deadline)
+        attempt.run(core, specified, text, deadline)
     except UnreadableError as error:
         reason = str(error)
     except subprocess.TimeoutExpired:
@@ -93,16 +122,22 @@ def prove_core(
     else:
         if not deadline.passed:
             reason = "the solver stopped without an answer"
-    claims = [Claim(name, text, attempt.status(name)) for name, text in statements.items()]
+    claims = [Claim(name, said, attempt.status(name)) for name, said in statements.items()]
 
     counterexample = None
     verdict: Literal["proved", "refuted", "unproved"] = "unproved"
     if all(claim.status == "proved" for claim in claims):
         verdict, reason = "proved", None
+        # An edit may be read two ways for a cause that `ambiguity` does not know.
+        if text != core.verilog and (mismatch := replay(core, None, source)):
+            verdict, counterexample = "refuted", Counterexample("class", [], mismatch)
+            claims = [replace(claim, status="unproved") for claim in claims]
     elif attempt.broken:
         # Of a wrong score and a wrong class, the class says more.
         name = "class" if "class" in attempt.broken else next(iter(attempt.broken))
-        counterexample = _replay(core, source, name, attempt.broken[name])
+        frames = attempt.broken[name]
+        mismatch = replay(core, np.array(frames) if frames else None, source)
+        counterexample = Counterexample(name, frames, mismatch)
         reason = (
             "the solver breaks a claim, but the bench did not; the fault may need exact timing, "
             "or a state that the core never reaches"
@@ -123,16 +158,19 @@ class _Attempt:
     def status(self, name: str) -> Literal["proved", "failed", "unproved"]:
         return "failed" if name in self.broken else "proved" if name in self.proved else "unproved"
 
-    def run(self, core: Core, source: str | bytes, deadline: Deadline) -> None:
+    def run(
+        self, core: Core, specified: specification.Specification, source: str, deadline: Deadline
+    ) -> None:
+        if reason := ambiguity(source):
+            raise UnreadableError(reason)
         module = elaborate(source, core.top, deadline)
         _check_ports(module, core.manifest["ports"])
-        specified = specify(core)
         expected = elaborate(specified.verilog, specification.TOP, deadline)
-        problem = Problem(module, specified, expected, deadline)
-        if isinstance(core, StreamCore):
+        problem = ProofProblem(module, specified, expected, deadline)
+        if core.arch == "stream":
             goals = stream_goals(problem)
         else:
-            goals = parallel_goals(problem, core.latency)
+            goals = parallel_goals(problem, core.latency or 0)
 
         for name, goal in goals.items():
             self._try_samples(name, goal, problem, problem.samples)
@@ -152,7 +190,7 @@ class _Attempt:
         for name in suspects:
             self._ask_outright(name, goals[name], suspects[name], problem, deadline)
 
-    def _try_samples(self, name: str, goal: Goal, problem: Problem, samples: Samples) -> None:
+    def _try_samples(self, name: str, goal: Goal, problem: ProofProblem, samples: Samples) -> None:
         row = samples.first_false(problem.circuit.all(lemma.holds for lemma in goal.lemmas))
         if row is not None:
             self.broken[name] = [
@@ -161,7 +199,12 @@ class _Attempt:
             ]
 
     def _ask_outright(
-        self, name: str, goal: Goal, suspects: list[Lemma], problem: Problem, deadline: Deadline
+        self,
+        name: str,
+        goal: Goal,
+        suspects: list[Lemma],
+        problem: ProofProblem,
+        deadline: Deadline,
     ) -> None:
         """With no cuts, an answer is a real frame. Asking where a lemma failed finds it sooner."""
         circuit = problem.circuit
@@ -190,15 +233,3 @@ def _check_ports(module: Module, widths: Mapping[str, int]) -> None:
     }
     if wrong:
         raise UnreadableError(f"its port {min(wrong)} is not as the model's core has it")
-
-
-def _replay(core: Core, source: str | bytes, claim: str, frames: list[list[int]]) -> Counterexample:
-    """Run the frames, or else the corners, through the bench that `verify` runs."""
-    if frames:
-        stimulus = Stimulus.numbered("counterexample frame", np.array(frames))
-    else:
-        stimulus = corner_frames(core.model)
-    run = run_bench(core.files(stimulus) | {core.source_name: source}, _BENCH_TIMEOUT)
-    return Counterexample(
-        claim, frames, explain(run.first[0], core, stimulus) if run.first else None
-    )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hwsim.proof.circuit import Circuit
+from hwsim.proof.logic import LogicGraph
 from hwsim.proof.words import Word, trimmed
 from software_ref.arrays import Integers
 
@@ -13,14 +13,14 @@ from software_ref.arrays import Integers
 class Samples:
     """Each literal's values are the bits of one integer. Variables not given are random."""
 
-    def __init__(self, circuit: Circuit, count: int, given: Mapping[int, int]) -> None:
+    def __init__(self, circuit: LogicGraph, count: int, given: Mapping[int, int]) -> None:
         self.circuit, self.count = circuit, count
         self._ones = (1 << count) - 1
         self._values = {0: 0, **given}
         self._random = random.Random(0)
 
     @classmethod
-    def of_frames(cls, circuit: Circuit, bins: Mapping[int, Word], codes: Integers) -> "Samples":
+    def of_frames(cls, circuit: LogicGraph, bins: Mapping[int, Word], codes: Integers) -> "Samples":
         given = {}
         for number, bits in bins.items():
             for place, literal in enumerate(bits):

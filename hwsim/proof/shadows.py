@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hwsim.proof import words
-from hwsim.proof.circuit import TRUE, Circuit
 from hwsim.proof.elaboration import Choice
 from hwsim.proof.lemmas import Lemma
+from hwsim.proof.logic import TRUE, LogicGraph
 from hwsim.proof.samples import Samples
 from hwsim.proof.words import Word
 
@@ -39,7 +39,7 @@ class Shadows:
 
     def __init__(
         self,
-        circuit: Circuit,
+        circuit: LogicGraph,
         extrema: Mapping[Word, Extremum],
         passes: Callable[[Word], int],
         context: Sequence[Word],
@@ -76,7 +76,7 @@ class Shadows:
 
 
 def same_selection(
-    circuit: Circuit, extrema: Mapping[Word, Extremum], left: Word, right: Word
+    circuit: LogicGraph, extrema: Mapping[Word, Extremum], left: Word, right: Word
 ) -> Lemma:
     """That two selection networks agree: otherwise only one would reach the larger result."""
     if left == right:

@@ -3,26 +3,27 @@
 import subprocess
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from hwsim import programs
-from hwsim.proof.circuit import Circuit
+from hwsim.proof.logic import LogicGraph
 from hwsim.proof.words import Word
+from software_ref.errors import InputError
 from software_ref.outputs.temporary import scratch_folder
 
 ABC = programs.Program("yosys-abc", "is the solver behind `prove`", "-h", "yosys")
 
 # Sums and counts are easy as decision diagrams and hard for SAT; comparisons are the reverse.
+_TO_THE_END = "dsat"  # with no limit, it answers unless ABC breaks down
 AT_A_GLANCE = ("dsat -C 3000",)
 FOR_LEMMAS = (
     *AT_A_GLANCE,
     "collapse -r -B 500000; strash; dsat",  # diagrams in our order of variables
     "dsat -C 30000",
     "collapse -B 200000; strash; dsat",  # and in ABC's
-    "dsat",
+    _TO_THE_END,
 )
-FOR_WHOLE_CORES = (*AT_A_GLANCE, "iprove", "dsat")  # iprove sweeps for equal nodes
+FOR_WHOLE_CORES = (*AT_A_GLANCE, "iprove", _TO_THE_END)  # iprove sweeps for equal nodes
 
 
 class Deadline:
@@ -51,7 +52,7 @@ class Answer(NamedTuple):
     inputs: tuple[int, ...] = ()  # that make it true
 
 
-def question(circuit: Circuit, literal: int, cut: Iterable[Word] = ()) -> Question:
+def question(circuit: LogicGraph, literal: int, cut: Iterable[Word] = ()) -> Question:
     """Whether `literal` can be true if the words of `cut` may hold anything at all."""
     places = {bit >> 1: place for word in cut for place, bit in enumerate(word)}
     cone = circuit.cone([literal], places)
@@ -93,9 +94,22 @@ class Solver:
             for k, aiger in enumerate(batch):
                 (folder / f"{k}.aig").write_bytes(aiger)
             steps = (f"read_aiger {k}.aig; {method}; write_status {k}\n" for k in range(len(batch)))
-            (folder / "script").write_text("".join(steps))
-            with suppress(subprocess.TimeoutExpired):
-                programs.run([ABC.command, "-s", "-f", "script"], folder, deadline.left())
+            (folder / "script").write_text(
+                "read_aiger 0.aig; write_aiger up.aig\n" + "".join(steps)
+            )
+            try:
+                ended = programs.run([ABC.command, "-s", "-f", "script"], folder, deadline.left())
+            except subprocess.TimeoutExpired:
+                pass
+            else:
+                if not (
+                    folder / (str(len(batch) - 1) if method == _TO_THE_END else "up.aig")
+                ).exists():
+                    said = " ".join(ended.stdout.splitlines()[-3:])
+                    raise InputError(
+                        f"{ABC.command} ended with status {ended.returncode} and no answer; check "
+                        f"that it runs, and has memory enough. {said}".strip()
+                    )
             for k, aiger in enumerate(batch):
                 if not (status := folder / str(k)).exists():
                     return k

@@ -14,7 +14,7 @@ TOP = "specification"
 CLASS = "class_index"
 
 
-class Step(NamedTuple):
+class Derivation(NamedTuple):
     """What a wire is computed from, and the values that it can take."""
 
     operands: tuple[str, ...]
@@ -28,7 +28,7 @@ class Specification:
     def __init__(self, network: Network, bin_by_bin: bool = False) -> None:
         self.network = network
         self.bins = sorted({number for neuron in network.neurons for number in neuron.bins})
-        self.steps: dict[str, Step] = {}
+        self.steps: dict[str, Derivation] = {}
         self.sorted: dict[range, list[list[str]]] = {}  # a range's first 1, 2, … bins, ascending
         self.running: list[dict[int, str]] = []  # each score so far, after each bin that adds to it
         self._lines: list[str] = []
@@ -40,9 +40,9 @@ class Specification:
         )
         self._width = max(reach, len(network.decisions), len(network.classes)).bit_length() + 1
 
-        self._wire("zero", self._number(0), Step((), 0, 0))
+        self._wire("zero", self._number(0), Derivation((), 0, 0))
         for number in self.bins:
-            self._wire(f"s{number}", f"bin_{number}", Step((), 0, largest))
+            self._wire(f"s{number}", f"bin_{number}", Derivation((), 0, largest))
         for neuron in network.neurons:
             if isinstance(neuron, Quantile) and neuron.bins not in self.sorted:
                 self._sort(neuron.bins)
@@ -69,7 +69,7 @@ class Specification:
     def _number(self, value: int) -> str:
         return f"{'-' * (value < 0)}{self._width}'sd{abs(value)}"
 
-    def _wire(self, name: str, expression: str, step: Step | None = None) -> str:
+    def _wire(self, name: str, expression: str, step: Derivation | None = None) -> str:
         self._lines.append(f"wire signed [{self._width - 1}:0] {name} = {expression};")
         if step is not None:
             self.steps[name] = step
@@ -86,7 +86,7 @@ class Specification:
                 floor = self._wire(f"{name}_above_{rank}", f"{new} > {held} ? {new} : {held}")
             stages.append([*stage, floor])
         for name in stages[-1]:
-            self.steps[name] = Step((), 0, self.network.coding.largest)
+            self.steps[name] = Derivation((), 0, self.network.coding.largest)
 
     def _sum(self, name: str, addends: Sequence[tuple[int, str]]) -> str:
         """A wire for Σ weight · wire."""
@@ -97,7 +97,7 @@ class Specification:
         ]
         ends = [sorted(weight * end for end in self.steps[wire][1:]) for weight, wire in addends]
         low, high = map(sum, zip(*ends, strict=True))
-        step = Step(tuple(wire for _, wire in addends), low, high)
+        step = Derivation(tuple(wire for _, wire in addends), low, high)
         return self._wire(name, " ".join(parts).removeprefix("+ "), step)
 
     def _by_halves(self, name: str, addends: Sequence[tuple[int, str]]) -> tuple[int, str]:
@@ -143,12 +143,12 @@ class Specification:
         margins = []
         for index, score in enumerate(self.scores):
             threshold, (_, low, high) = network.decisions[index].threshold, self.steps[score]
-            step = Step((score,), low - threshold, high - threshold)
+            step = Derivation((score,), low - threshold, high - threshold)
             margins.append(
                 self._wire(f"margin_{index}", f"{score} - ({self._number(threshold)})", step)
             )
         indices = [
-            self._wire(f"class_{k}", self._number(k), Step((), k, k))
+            self._wire(f"class_{k}", self._number(k), Derivation((), k, k))
             for k in range(len(network.classes))
         ]
         if isinstance(join, Tree):
@@ -159,7 +159,7 @@ class Specification:
             return answers[0]
         if not isinstance(join, Votes):
             return self._first_largest("of_", list(zip(margins, indices, strict=True)))[1]
-        one = self._wire("one", self._number(1), Step((), 1, 1))
+        one = self._wire("one", self._number(1), Derivation((), 1, 1))
         ballots: dict[str | int, list[tuple[int, str]]] = {name: [] for name in network.classes}
         for index, (margin, branch) in enumerate(zip(margins, join.branches, strict=True)):
             yes = self._if_greater(f"yes_{index}", margin, "zero", one, "zero")
@@ -171,7 +171,7 @@ class Specification:
 
     def _if_greater(self, name: str, left: str, right: str, yes: str, no: str) -> str:
         ends = *self.steps[yes][1:], *self.steps[no][1:]
-        step = Step((left, right, yes, no), min(ends), max(ends))
+        step = Derivation((left, right, yes, no), min(ends), max(ends))
         return self._wire(name, f"{left} > {right} ? {yes} : {no}", step)
 
     def _first_largest(self, name: str, entries: Sequence[tuple[str, str]]) -> tuple[str, str]:

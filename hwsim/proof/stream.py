@@ -9,11 +9,11 @@ would. One more follows a whole frame of ideal beats. Together they cover stream
 from collections.abc import Sequence
 
 from hwsim.proof import words
-from hwsim.proof.circuit import FALSE, TRUE
-from hwsim.proof.elaboration import Clock
+from hwsim.proof.elaboration import ClockCycle
 from hwsim.proof.invariants import Invariants
 from hwsim.proof.lemmas import Lemma
-from hwsim.proof.problem import Goal, Problem
+from hwsim.proof.logic import FALSE, TRUE
+from hwsim.proof.problem import Goal, ProofProblem
 from hwsim.proof.specification import CLASS
 from hwsim.proof.words import Word
 
@@ -30,13 +30,13 @@ def stream_claims(bins: int) -> dict[str, str]:
     }
 
 
-def stream_goals(problem: Problem) -> dict[str, Goal]:
+def stream_goals(problem: ProofProblem) -> dict[str, Goal]:
     stream = _Stream(problem)
     return {"class": stream.frame_goal(), **stream.clock_goals()}
 
 
 class _Stream:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: ProofProblem) -> None:
         self.problem, self.circuit, self.core = problem, problem.circuit, problem.core
         ports = (self.core.nets[port].bits for port in ("m_axis_tdata", "m_axis_tvalid"))
         shown = set(self.core.circuit.cone(bit for bits in ports for bit in bits))
@@ -47,15 +47,17 @@ class _Stream:
         # A register that the start state leaves out may hold anything when a frame begins.
         self.start = {k: ended[k] for k in self.working if ended[k] in (FALSE, TRUE)}
 
-    def ideal_beat(self, state: Sequence[int], data: Word, last: int) -> Clock:
+    def ideal_beat(self, state: Sequence[int], data: Word, last: int) -> ClockCycle:
         cleared = [FALSE] * len(state)
         for k in self.working:
             cleared[k] = state[k]
         flags = {"rst": FALSE, "s_axis_tvalid": TRUE, "s_axis_tlast": last, "m_axis_tready": TRUE}
         ports = {port: (flag,) for port, flag in flags.items()}
-        return self.core.place(self.circuit, {**ports, "s_axis_tdata": data}, cleared)
+        # The bits of the port above a code may be anything, so the core is proved to ignore them.
+        spare = self.circuit.variables(len(self.core.inputs["s_axis_tdata"]) - len(data))
+        return self.core.place(self.circuit, {**ports, "s_axis_tdata": (*data, *spare)}, cleared)
 
-    def after(self, clock: Clock) -> Clock:
+    def after(self, clock: ClockCycle) -> ClockCycle:
         return self.core.place(self.circuit, {}, clock.next_state)
 
     def frame_goal(self) -> Goal:
@@ -83,7 +85,7 @@ class _Stream:
         beat = both(now.flag("s_axis_tvalid"), now.flag("s_axis_tready"))
         ends, offers = both(beat, last), then.flag("m_axis_tvalid")
 
-        def offers_as(clock: Clock) -> int:
+        def offers_as(clock: ClockCycle) -> int:
             return words.equal(circuit, then["m_axis_tdata"], clock["m_axis_tdata"])
 
         before, moved, after = now.state, ideal.next_state, now.next_state

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from hwsim.proof.circuit import FALSE, TRUE, Circuit
+from hwsim.proof.logic import FALSE, TRUE, LogicGraph
 
 Word: TypeAlias = tuple[int, ...]
 
@@ -34,11 +34,11 @@ def _aligned(left: Word, right: Word, spare: int = 0) -> Iterable[tuple[int, int
     return zip(resized(left, width), resized(right, width), strict=True)
 
 
-def equal(circuit: Circuit, left: Word, right: Word) -> int:
+def equal(circuit: LogicGraph, left: Word, right: Word) -> int:
     return circuit.all(circuit.same(*bits) for bits in _aligned(left, right))
 
 
-def add(circuit: Circuit, left: Word, right: Word, subtract: bool = False) -> Word:
+def add(circuit: LogicGraph, left: Word, right: Word, subtract: bool = False) -> Word:
     carry, total = int(subtract), []
     for a, b in _aligned(left, right, spare=1):
         alike = circuit.same(a, b ^ subtract)
@@ -47,7 +47,7 @@ def add(circuit: Circuit, left: Word, right: Word, subtract: bool = False) -> Wo
     return trimmed(total)
 
 
-def at_least(circuit: Circuit, left: Word, right: Word) -> int:
+def at_least(circuit: LogicGraph, left: Word, right: Word) -> int:
     *digits, (left_sign, right_sign) = _aligned(left, right)
     answer = TRUE
     for a, b in (*digits, (right_sign, left_sign)):
@@ -57,18 +57,18 @@ def at_least(circuit: Circuit, left: Word, right: Word) -> int:
     return answer
 
 
-def within(circuit: Circuit, word: Word, low: int, high: int) -> int:
+def within(circuit: LogicGraph, word: Word, low: int, high: int) -> int:
     return circuit.both(
         at_least(circuit, word, constant(low)), at_least(circuit, constant(high), word)
     )
 
 
-def larger(circuit: Circuit, left: Word, right: Word) -> Word:
+def larger(circuit: LogicGraph, left: Word, right: Word) -> Word:
     first = at_least(circuit, left, right)
     return trimmed([circuit.choose(first, *bits) for bits in _aligned(left, right)])
 
 
-def combination(circuit: Circuit, terms: Iterable[tuple[int, Word]]) -> Word:
+def combination(circuit: LogicGraph, terms: Iterable[tuple[int, Word]]) -> Word:
     """Σ weight · word."""
     total = constant(0)
     for weight, word in terms:
@@ -78,7 +78,7 @@ def combination(circuit: Circuit, terms: Iterable[tuple[int, Word]]) -> Word:
     return total
 
 
-def look_up(circuit: Circuit, table: Sequence[int], index: Word, offset: int = 0) -> int:
+def look_up(circuit: LogicGraph, table: Sequence[int], index: Word, offset: int = 0) -> int:
     """table[index + offset], or a new variable where that lies outside the table."""
 
     def among(start: int, width: int) -> int:

@@ -12,11 +12,11 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from gen.spice import Design
-from hwsim.analog.run import TRACE_TIMES
 from hwsim.analog.solver import simulate
 from hwsim.analog.sweep.plan import DESIGN_AXES, Sweep
 from hwsim.analog.sweep.subjects import GateSubject
 from hwsim.analog.sweep.tables import SUFFIXES
+from hwsim.analog.transient import TRACE_TIMES
 from software_ref.arrays import Floats
 from spice.drive import Drive
 

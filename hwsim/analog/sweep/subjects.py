@@ -15,7 +15,7 @@ from software_ref.arrays import Floats, Integers
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
 from software_ref.model_file import QuantileModel, model_json
-from spice.circuit import Circuit, Gate
+from spice.circuit import Circuit, MemristorGate
 
 GATE_FRAMES = 200
 
@@ -93,7 +93,9 @@ class GateSubject:
 
     def circuit(self, design: Design) -> Circuit:
         inputs = tuple(f"in_{k}" for k in range(1, design.fan_in + 1))
-        return design.circuit("hw_gate", inputs, (Gate("out", self.kind, inputs),), ("out",))
+        return design.circuit(
+            "hw_gate", inputs, (MemristorGate("out", self.kind, inputs),), ("out",)
+        )
 
     def trial(self, design: Design, recalibrate: bool = False) -> Trial:
         circuit = self.circuit(design)

@@ -9,7 +9,6 @@ import typer
 from gen.command_line import CHECK_FAILED, Arch, Bits, Json, Pipeline, report
 from hwsim.cli.arguments import ModelSource
 from hwsim.cli.terminal import progress_bar, table
-from software_ref.errors import InputError
 
 if TYPE_CHECKING:
     from gen.verilog import Core
@@ -29,18 +28,12 @@ def prove(
     as_json: Json = False,
 ) -> None:
     """Prove a model's Verilog equal to a plain specification, for all inputs."""
-    from gen.verilog import StagedCore
     from hwsim.cli.chosen_core import chosen_core
     from hwsim.proof import prove_core
-    from software_ref.catalogue import load_quantile_model, model_name
+    from software_ref.catalogue import load_model, model_name
 
-    model = load_quantile_model(source)
+    model = load_model(source)
     core, verilog = chosen_core(model, model_name(source), arch, None, pipeline, bits, folder)
-    if isinstance(core, StagedCore):
-        raise InputError(
-            f"{folder} holds a core with a front end, which has no proof; check it with "
-            "`hwsim verify`, and prove its classifier with --arch stream"
-        )
     with progress_bar("Proving"):
         proof = prove_core(core, verilog=verilog, timeout=timeout)
 
@@ -58,7 +51,7 @@ def prove(
 def _shown(counterexample: "Counterexample", core: "Core") -> list[str]:
     lines = []
     if counterexample.frames:
-        read = sorted({number for neuron in core.model.neurons for number in neuron.bins})
+        read = sorted(core.model.bins_read)
         codes = " ".join(f"s{number}={counterexample.frames[0][number - 1]}" for number in read)
         lines.append(f"Counterexample to `{counterexample.claim}`, in codes: {codes}")
     if counterexample.mismatch:

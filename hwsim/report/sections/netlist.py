@@ -16,8 +16,7 @@ from hwsim.report.content import (
 )
 from hwsim.report.diagram import Box, Wire, draw
 from hwsim.report.subject import Subject
-from software_ref.model_file import QuantileModel
-from software_ref.network import ArgMax, Network, Term, Tree
+from software_ref.network import ArgMax, Network, Term, Tree, network_of
 from software_ref.text.names import shell_line, short_labels
 
 MOST_SHOWN_AT_ONCE = 130  # nodes
@@ -30,10 +29,11 @@ _STYLES = {Op.INPUT: "port", Op.MIN: "min", Op.MAX: "max", Op.GREATER: "logic", 
 
 
 def run(subject: Subject) -> Result:
+    """Draw the netlist, as far as its size allows, and count its operations."""
     model = subject.model
-    if not isinstance(model, QuantileModel):
+    if not (network := network_of(model)):
         return not_run("This kind of model is built from fixed blocks, and has no netlist.")
-    graph, network = lower(model), model.as_network()
+    graph = lower(network)
     counts = Counter(str(node.op) for node in graph.nodes if node.operands)
     small = len(graph.nodes) <= MOST_SHOWN_AT_ONCE
     blocks: list[Block] = []

@@ -1,6 +1,6 @@
 """Proofs that the Verilog of both architectures equals the model, for all inputs."""
 
-from gen.verilog import build_core
+from gen.verilog import core_for
 from hwsim.programs import YOSYS
 from hwsim.proof import Proof, prove_core
 from hwsim.proof.solver import ABC
@@ -20,14 +20,15 @@ from hwsim.report.content import (
     worst,
 )
 from hwsim.report.subject import Subject
-from software_ref.model_file import QuantileModel
+from software_ref.network import network_of
 
 SECONDS = 90  # for each core
 
 
 def run(subject: Subject) -> Result:
+    """Prove both architectures, each within `SECONDS`."""
     model = subject.model
-    if not isinstance(model, QuantileModel):
+    if not network_of(model):
         return not_run("Only pairs and networks have a specification to be proved against.")
     if missing := lacking(YOSYS, ABC):
         return missing
@@ -39,9 +40,7 @@ def run(subject: Subject) -> Result:
     ]
     found, repeats = {}, []
     for arch in ("parallel", "stream"):
-        found[arch] = proof = prove_core(
-            build_core(model, subject.name, arch=arch), timeout=SECONDS
-        )
+        found[arch] = proof = prove_core(core_for(model, subject.name, arch=arch), timeout=SECONDS)
         repeats.append(Repeat(subject.on_model("prove", "--arch", arch), picked(proof, "verdict")))
         rows = [(claim.name, claim.status, claim.statement) for claim in proof.claims]
         blocks += [

@@ -1,57 +1,78 @@
-"""Cells, clock rate and fit on an iCE40."""
+"""Cells, clock rate and fit on an FPGA."""
+
+from dataclasses import asdict
 
 from gen.verilog import core_for
-from hwsim.digital.synthesis import DEVICES, Synthesis, synthesise
-from hwsim.programs import NEXTPNR, YOSYS
-from hwsim.report.content import Block, Paragraph, Repeat, Result, Table, lacking, picked, versions
+from hwsim.digital.sizes import FROM_SAMPLES, ON_CODES, measure_sizes
+from hwsim.digital.synthesis import Synthesis, synthesise
+from hwsim.digital.targets import LOGIC_TARGET, TARGETS
+from hwsim.programs import YOSYS
+from hwsim.report.content import Paragraph, Repeat, Result, Table, lacking, picked, versions
 from hwsim.report.subject import Subject
-from software_ref.model_file import QuantileModel
+from software_ref.network import network_of
 
-_COLUMNS = ["core", "cells", "flip-flops", "block RAMs", "DSPs", "pins", "MHz", "fit"]
-_FACTS = "cells", "flip_flops", "block_rams", "dsps", "pins", "fmax_mhz", "fits"
+_COLUMNS = ["core", "part", "cells", "flip-flops", "block RAMs", "DSPs", "pins", "MHz", "fit"]
+_COUNTS = "cells", "flip_flops", "block_rams", "dsps", "pins"
 
 
 def run(subject: Subject) -> Result:
     """The stream core must fit. A parallel one is for comparison, if the part has its pins."""
-    if missing := lacking(YOSYS, NEXTPNR):
+    tools = YOSYS, *filter(None, [LOGIC_TARGET.family.placer])
+    if missing := lacking(*tools):
         return missing
     model, name = subject.model, subject.name
-    quantile = isinstance(model, QuantileModel)
-    device = "hx8k" if quantile else "up5k"  # the part with multipliers
-    stream = synthesise(core_for(model, name, arch="stream"), device)
-    found, notes = {"stream": stream}, []
-    if quantile:
-        core = core_for(model, name, arch="parallel")
-        pins, bonded = sum(core.manifest["ports"].values()), DEVICES[device].pins
+    core = core_for(model, name, arch="stream")
+    stream, scope, whole, why_not = measure_sizes(core)
+    found, notes = {"stream": stream}, [why_not] if why_not else []
+    if network_of(model):
+        parallel = core_for(model, name, arch="parallel")
+        pins, bonded = sum(parallel.manifest["ports"].values()), LOGIC_TARGET.capacity["pins"]
         if pins <= bonded:
-            found["parallel"] = synthesise(core, device)
+            found["parallel"] = synthesise(parallel)
         else:
             why = f"its ports need {pins:,} pins, and the part has {bonded}"
             notes.append(f"The parallel core was not run: {why}.")
     if any(each.fits and each.fmax_mhz is None for each in found.values()):
         notes.append("A core with no path from register to register has no clock rate.")
-    if stream.real_time_mhz:
-        notes.append(f"Real time needs {stream.real_time_mhz:.3g} MHz.")
+    if whole:
+        notes.append(f"Real time needs {whole.real_time_mhz:.3g} MHz.")
 
-    blocks: list[Block] = [
-        Paragraph(f"Logic cells of an iCE40 {device.upper()}, by {versions(YOSYS, NEXTPNR)}."),
-        Table(_COLUMNS, [[arch, *_row(each)] for arch, each in found.items()]),
-        *map(Paragraph, notes),
+    def repeat(each: Synthesis, *options: str, timed: bool = True) -> Repeat:
+        facts = picked(each, *_COUNTS, *["fmax_mhz"] * timed, "fits")
+        return Repeat(subject.on_model("synth", *options, "--device", each.device), facts)
+
+    rows = [_row(arch, scope, each) for arch, each in found.items()]
+    repeats = [repeat(each, "--arch", arch, "--input", core.takes) for arch, each in found.items()]
+    sentences = [_sentence(scope, stream), *filter(None, [why_not])]
+    if whole and scope == ON_CODES:
+        rows.insert(0, _row("stream", FROM_SAMPLES, whole))
+        repeats.append(repeat(whole, "--input", "pcm", timed=False))
+        sentences.insert(0, _sentence(FROM_SAMPLES, whole))
+        notes.append("The core from samples was not placed here; its command below times it.")
+    return Result(
+        "passed" if stream.fits else "failed",
+        " ".join(sentences),
+        [
+            Paragraph(f"Logic cells, by {versions(*tools)}."),
+            Table(_COLUMNS, rows),
+            *map(Paragraph, notes),
+        ],
+        repeats,
+        {"from_samples": whole and asdict(whole)},
+    )
+
+
+def _sentence(scope: str | None, found: Synthesis) -> str:
+    subject = f"{scope}, the" if scope else "The"
+    part = TARGETS[found.device]
+    return f"{subject} stream core takes {found.cells:,} cells of an {part}; it {found.verdict}."
+
+
+def _row(arch: str, scope: str | None, found: Synthesis) -> list[str]:
+    return [
+        f"{scope}: {arch}" if scope else arch,
+        str(TARGETS[found.device]),
+        *(f"{count:,}" for count in picked(found, *_COUNTS).values()),
+        "–" if found.fmax_mhz is None else f"{found.fmax_mhz:.0f}",
+        "fits" if found.fits else found.verdict,
     ]
-    repeats = [
-        Repeat(subject.on_model("synth", "--arch", arch, "--device", device), picked(each, *_FACTS))
-        for arch, each in found.items()
-    ]
-    verdict = f"runs at {stream.fmax_mhz:.0f} MHz" if stream.fmax_mhz else _fit(stream)
-    summary = f"The stream core takes {stream.cells:,} cells, and {verdict}."
-    return Result("passed" if stream.fits else "failed", summary, blocks, repeats)
-
-
-def _row(found: Synthesis) -> list[str]:
-    counts = found.cells, found.flip_flops, found.block_rams, found.dsps, found.pins
-    rate = "–" if found.fmax_mhz is None else f"{found.fmax_mhz:.0f}"
-    return [*(f"{count:,}" for count in counts), rate, _fit(found)]
-
-
-def _fit(found: Synthesis) -> str:
-    return "fits" if found.fits else f"does not fit: it needs {' and '.join(found.shortfalls)}"

@@ -11,7 +11,7 @@ from gen.spice import Design, build_circuit
 from gen.spice.mapping import Mapper, Scale
 from gen.stimulus import corner_frames, random_frames
 from software_ref.errors import InputError
-from spice.circuit import Averager, Gate, Switch
+from spice.circuit import Averager, MemristorGate, Switch
 from tests.strategies import networks, pairs
 
 
@@ -24,8 +24,8 @@ def test_ideal_circuits_equal_the_reference_and_keep_the_loading_rules(model, fa
         node, scale = core.outputs[name]
         np.testing.assert_allclose(scale.values(volts[node]), expected, atol=1e-6)
 
-    passive = {e.name for e in circuit.elements if isinstance(e, Gate | Averager | Switch)}
-    stars = [e for e in circuit.elements if isinstance(e, Gate | Averager)]
+    passive = {e.name for e in circuit.elements if isinstance(e, MemristorGate | Averager | Switch)}
+    stars = [e for e in circuit.elements if isinstance(e, MemristorGate | Averager)]
     loaded = {name for star in stars for name in star.inputs}
     assert not passive & loaded
     assert all(stage.name in loaded for stage in circuit.stages if stage.kind == "buffer")

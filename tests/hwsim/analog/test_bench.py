@@ -8,8 +8,8 @@ from gen.spice import Design, build_circuit, emit_spice
 from gen.spice.core import emitted_circuit
 from hwsim.analog.frames import frames_of
 from hwsim.analog.ngspice import check_size, run_ngspice
-from hwsim.analog.run import SimulationError
 from hwsim.analog.sweep import GateSubject
+from hwsim.analog.transient import SimulationError
 from hwsim.analog.verification import verify_spice
 from software_ref.errors import InputError
 from spice.drive import Drive

@@ -13,7 +13,7 @@ from gen.spice.chain_bench import generated_sound
 from gen.spice.folder import emitted_chain
 from hwsim.analog.listening import listen
 from hwsim.analog.listening_plot import plot_listening
-from hwsim.analog.run import SimulationError
+from hwsim.analog.transient import SimulationError
 from hwsim.analog.verification import verify_spice
 from software_ref.audio import Recording
 from software_ref.chain.excerpt import Excerpt

@@ -11,9 +11,9 @@ from gen.stimulus import corner_frames, random_frames
 from hwsim.analog.calibration import run_trimmed
 from hwsim.analog.chips import Variation, draw_chip
 from hwsim.analog.ngspice import run_ngspice
-from hwsim.analog.run import TRACE_TIMES
 from hwsim.analog.solver import simulate, solve
 from hwsim.analog.sweep import GateSubject
+from hwsim.analog.transient import TRACE_TIMES
 from spice.amplifiers import Amplifier, Amplifiers, ComparingAmplifier
 from spice.drive import EDGE, Drive
 from spice.memristors import DEVICES

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from gen.stimulus import corner_frames, random_frames
 from hwsim.proof import words
-from hwsim.proof.circuit import FALSE, TRUE, Circuit
 from hwsim.proof.elaboration import UnreadableError, elaborate
 from hwsim.proof.lemmas import Lemma, check
+from hwsim.proof.logic import FALSE, TRUE, LogicGraph
 from hwsim.proof.problem import bin_ports
 from hwsim.proof.samples import Samples
 from hwsim.proof.solver import FOR_LEMMAS, FOR_WHOLE_CORES, Deadline, Solver, question
@@ -32,7 +32,7 @@ def module(body):
 
 @given(st.integers(-300, 300), st.integers(-300, 300), st.integers(-9, 9))
 def test_words_do_exact_arithmetic(a, b, weight):
-    circuit, x, y = Circuit(), words.constant(a), words.constant(b)
+    circuit, x, y = LogicGraph(), words.constant(a), words.constant(b)
     assert words.combination(circuit, [(1, x), (weight, y)]) == words.constant(a + weight * b)
     assert words.larger(circuit, x, y) == words.constant(max(a, b))
     assert words.at_least(circuit, x, y) == (a >= b)
@@ -46,7 +46,7 @@ def test_operators_keep_the_signs_and_widths_of_verilog():
     cases = list(itertools.product(operators, ["a", "$signed(a)"], ["b", "$signed(b)"], [2, 6]))
     wires = (f"wire [{n - 1}:0] y{k} = {a} {op} {b};" for k, (op, a, b, n) in enumerate(cases))
     text = f"module m (input [2:0] a, input [3:0] b); {' '.join(wires)} endmodule"
-    circuit = Circuit()
+    circuit = LogicGraph()
     clock = elaborate(text, "m", Deadline(60)).place(circuit, {})
     codes = np.array(list(itertools.product(range(8), range(16))))
     samples = Samples.of_frames(circuit, {1: clock["a"][:-1], 2: clock["b"][:-1]}, codes)
@@ -59,7 +59,9 @@ def test_operators_keep_the_signs_and_widths_of_verilog():
 def test_an_index_picks_its_bits_and_beyond_the_end_picks_anything():
     text = "module m (input [2:0] a); wire [5:0] t = 6'b101100; wire [1:0] y = t[a +: 2]; endmodule"
     table = elaborate(text, "m", Deadline(60))
-    picked = [table.place(Circuit(), {"a": words.resized(words.constant(a), 3)}) for a in range(8)]
+    picked = [
+        table.place(LogicGraph(), {"a": words.resized(words.constant(a), 3)}) for a in range(8)
+    ]
     assert [clock["y"] for clock in picked[:5]] == [words.constant(y) for y in (0, 2, 3, 1, 2)]
     assert all(clock["y"][1] not in (FALSE, TRUE) for clock in picked[5:])
 
@@ -67,7 +69,7 @@ def test_an_index_picks_its_bits_and_beyond_the_end_picks_anything():
 @settings(max_examples=20)
 @given(networks(), st.booleans())
 def test_the_specification_answers_as_the_reference(network, bin_by_bin):
-    specification, circuit = Specification(network, bin_by_bin), Circuit()
+    specification, circuit = Specification(network, bin_by_bin), LogicGraph()
     frame = {number: circuit.variables(network.coding.bits) for number in specification.bins}
     clock = elaborate(specification.verilog, TOP, Deadline(60)).place(circuit, bin_ports(frame))
     codes = (random_frames(network, 200) + corner_frames(network)).codes
@@ -79,7 +81,7 @@ def test_the_specification_answers_as_the_reference(network, bin_by_bin):
 
 @pytest.mark.parametrize("method", sorted({*FOR_LEMMAS, *FOR_WHOLE_CORES}))
 def test_every_method_tells_the_possible_from_the_impossible(method):
-    circuit = Circuit()
+    circuit = LogicGraph()
     x, y = (words.unsigned(circuit.variables(6)) for _ in range(2))
     total = words.add(circuit, x, y)
     rare, never = (words.equal(circuit, total, words.constant(n)) for n in (126, 127))
@@ -91,7 +93,7 @@ def test_every_method_tells_the_possible_from_the_impossible(method):
 
 
 def test_a_false_lemma_supports_nothing():
-    circuit = Circuit()
+    circuit = LogicGraph()
     a, b = circuit.variables(2)
     false = Lemma(circuit.both(a, b))
     leans = Lemma(a, [false])
@@ -102,7 +104,7 @@ def test_a_false_lemma_supports_nothing():
 
 
 def test_a_cut_forgets_how_its_word_was_made():
-    circuit = Circuit()
+    circuit = LogicGraph()
     x, y = (words.unsigned(circuit.variables(3)) for _ in range(2))
     total = words.add(circuit, x, y)
     outside = words.within(circuit, total, 0, 14) ^ 1
@@ -115,7 +117,7 @@ def test_a_cut_forgets_how_its_word_was_made():
 
 @pytest.mark.parametrize("body", ["assign y = a ? 1'b1 : 1'bx;", "assign y = 1'bz;"])
 def test_an_unknown_value_is_never_taken_to_be_the_right_one(body):
-    circuit = Circuit()
+    circuit = LogicGraph()
     assert proved(circuit, Lemma(module(body).place(circuit, {}).flag("y"))) == [False]
 
 

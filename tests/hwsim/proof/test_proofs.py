@@ -1,5 +1,6 @@
 """Right cores are proved, and wrong ones never are."""
 
+import os
 import re
 
 import numpy as np
@@ -7,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gen.verilog import build_core
-from hwsim.proof import prove_core
+from gen.verilog import build_core, core_for
+from hwsim.proof import prove_core, prover
 from software_ref.catalogue import NETWORKS, QUANTILE_MODELS, load_model
 from software_ref.coding import Coding
 from software_ref.errors import InputError
@@ -164,6 +165,69 @@ def test_a_core_that_cannot_be_read_is_unproved(network, pattern, replacement, c
     proof = prove_core(core, verilog=edited(core, pattern, replacement))
     assert (proof.verdict, statuses(proof, "proved")) == ("unproved", set())
     assert cause in proof.reason
+
+
+SCORE = r"assign out_score_0 = (\w+);"
+COPY = r"reg signed [31:0] copy; {} assign out_score_0 = copy;"
+READ_TWO_WAYS = {
+    "an event other": COPY.format(r"always @(rst) copy = \1;"),
+    "the rising edge": r"reg spare; always @(negedge clk) spare <= rst; \g<0>",
+    "conditional directive": r"\n`ifdef SYNTHESIS\n\g<0>\n`endif\n",
+    "only synthesis obeys": r"\g<0>\n// synopsys translate_off\nassign out_score_0 = 0;\n"
+    r"// synopsys translate_on\n",
+    "a delay": r"assign #25 out_score_0 = \1;",
+    "reads what it writes": COPY.format(
+        r"reg signed [31:0] t; always @* begin copy = t; t = \1; end"
+    ),
+    "blocking assignment": r"reg spare; always @(posedge clk) if (rst) spare <= 0; else spare = 1;"
+    r"\g<0>",
+    "an attribute": r"reg y; always @* (* full_case *) case (rst) 0: y = 1; endcase \g<0>",
+    "a test for X": r"assign out_score_0 = rst === 1'bx ? 0 : \1;",
+    "a function": r"function f(input a); f = rst; endfunction \g<0>",
+    "code for simulators": r"initial $finish; \g<0>",
+    "dlatch": COPY.format(r"always @* if (in_valid) copy = \1;"),
+}
+
+
+@pytest.mark.parametrize("cause", READ_TWO_WAYS)
+def test_text_that_simulation_and_synthesis_may_read_differently_is_unproved(network, cause):
+    core = build_core(network)
+    proof = prove_core(core, verilog=edited(core, SCORE, READ_TWO_WAYS[cause]))
+    assert (proof.verdict, statuses(proof, "proved")) == ("unproved", set())
+    assert cause in proof.reason
+
+
+def test_plain_procedures_and_any_words_in_comments_are_proved(network):
+    core = build_core(network)
+    block = r"always @(*) begin if (rst <= 0) copy = \1; else copy = \1; end"
+    remark = r"// not `ifdef, #5, always @(a) nor synopsys translate_off\n(* keep *) "
+    assert prove_core(core, verilog=edited(core, SCORE, remark + COPY.format(block))).proved
+
+
+def test_an_edited_text_must_also_simulate_right(network, monkeypatch):
+    monkeypatch.setattr(prover, "ambiguity", lambda text: None)
+    core = build_core(network)
+    proof = prove_core(core, verilog=edited(core, SCORE, READ_TWO_WAYS["an event other"]))
+    assert (proof.verdict, proof.counterexample.mismatch.port) == ("refuted", "out_score_0")
+
+
+@pytest.mark.parametrize("program", ["yosys", "yosys-abc"])
+@pytest.mark.parametrize("ending", ["kill -s KILL $$", "echo ERROR: no library; exit 1", "exit 0"])
+def test_a_broken_program_is_not_blamed_on_the_core(
+    program, ending, network, tmp_path, monkeypatch
+):
+    (tmp_path / program).write_text(f"#!/bin/sh\n{ending}\n")
+    (tmp_path / program).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    with pytest.raises(InputError, match=f"^{program} "):
+        prove_core(build_core(network))
+
+
+def test_other_kinds_of_core_are_refused_by_name():
+    with pytest.raises(InputError, match=r"a proof takes only .* a system model"):
+        prove_core(core_for(load_model("timit-system"), takes="codes"))
+    with pytest.raises(InputError, match="a core with a front end has no proof"):
+        prove_core(core_for(load_model("dcl-iy"), takes="pcm"))
 
 
 @pytest.mark.parametrize("timeout", [0, -1, float("nan"), float("inf")])

@@ -14,7 +14,7 @@ def nodes_of(literals: Iterable[int]) -> set[int]:
     return {literal >> 1 for literal in literals} - {0}
 
 
-class Circuit:
+class LogicGraph:
     def __init__(self) -> None:
         self.gates: list[tuple[int, int] | None] = [None]  # None for the constant and each variable
         self._known: dict[tuple[int, int], int] = {}

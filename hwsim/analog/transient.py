@@ -19,7 +19,7 @@ class SimulationError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Transient:
     volts: Mapping[str, Floats]  # node → its voltage at the end of each frame
     energy: Floats  # joules in each frame
     travel: Floats  # the range of each memristor's on-share; NaN inside a user's subcircuit
