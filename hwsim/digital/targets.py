@@ -37,8 +37,6 @@ class Target(NamedTuple):
         """Commands that synthesise the module `top` of the files `sources`, given with spaces."""
         return "; ".join(
             [
-                # ABC then works in the current folder; it cannot take a TMPDIR with a space in it.
-                "scratchpad -set abc.nocleanup 1; scratchpad -set abc9.nocleanup 1",
                 " ".join(["read_verilog", *(f"-D{macro}" for macro in self.macros), sources]),
                 f"{self.family.synthesis} {self.synthesis_options} {options} -top {top}",
                 "delete t:$scopeinfo",  # Yosys 0.49 leaves these, and nextpnr 0.6 refuses them

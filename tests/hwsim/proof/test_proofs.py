@@ -185,7 +185,7 @@ READ_TWO_WAYS = {
     "a test for X": r"assign out_score_0 = rst === 1'bx ? 0 : \1;",
     "a function": r"function f(input a); f = rst; endfunction \g<0>",
     "code for simulators": r"initial $finish; \g<0>",
-    "dlatch": COPY.format(r"always @* if (in_valid) copy = \1;"),
+    "DLATCH": COPY.format(r"always @* if (in_valid) copy = \1;"),
 }
 
 
