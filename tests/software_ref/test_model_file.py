@@ -5,6 +5,7 @@ import msgspec
 import numpy as np
 import pytest
 
+from hwsim.training.shipped import train_shipped
 from software_ref import catalogue, model_file
 from software_ref.catalogue import load_model
 from software_ref.errors import InputError
@@ -81,7 +82,7 @@ def test_an_unknown_model_lists_the_shipped_ones():
 
 @pytest.mark.parametrize("name", catalogue.PAIRS)
 def test_each_shipped_model_is_what_its_recipe_trains(esl, name):
-    shipped, trained = load_model(name), catalogue.PAIRS[name](esl)
+    shipped, trained = load_model(name), train_shipped(name)
     # The last digits of a sum depend on the processor's vector width.
     assert trained.training.fisher == pytest.approx(shipped.training.fisher)
     assert trained.training.errors == shipped.training.errors

@@ -120,11 +120,17 @@ def _in_paths(paths: Sequence[str], classes: list[str]) -> Iterator[Candidate]:
         likelihood = _likelihood(values, [""] * len(values), Likelihood.NAME)
         yield Candidate(key, np.array(values), likelihood)
     fields = [_fields(stem, name) for stem, name in zip(stems, classes, strict=True)]
+    ragged = len(set(map(len, fields))) > 1
     for key, values, before in _aligned("name", fields):
-        yield from _in_field(key, values, before)
-    if len(set(map(len, fields))) > 1:  # as in `mary_ann_1` beside `bob_1`
+        # Where names differ in length, a place may hold a word in some and a count in others.
+        mixed = ragged and key != "name1" and ("" in values or any(map(str.isalpha, values)))
+        for each in _in_field(key, values, before):
+            yield (
+                each._replace(likelihood=min(each.likelihood, Likelihood.COLUMN)) if mixed else each
+            )
+    if ragged:  # as in `mary_ann_1` beside `bob_1`
         words = [" ".join(filter(str.isalpha, own)) for own in fields]
-        yield Candidate("name", np.array(words), Likelihood.NUMBER)
+        yield Candidate("name", np.array(words), Likelihood.NAME)
 
 
 def _fields(stem: str, label: str) -> list[str]:

@@ -17,7 +17,7 @@ _SAMPLED_ITEMS, _SAMPLED_OF_A_GROUP = 120, 6  # for each candidate
 _MOST_CANDIDATES = 16
 _CERTAIN, _PROBABLE = 4.0, 2.5  # standard errors
 _LEAST_LIKENESS = 0.03  # in mean cosine
-_RIVAL_SHARE = 0.3  # of the other candidate's likeness
+_SESSION_SHARE = 0.3  # of the likeness within a session, that between sessions of one speaker
 _TELLING_PAIRS = 30
 
 
@@ -28,14 +28,18 @@ def find_source(found: list[Candidate], classes: Names, timbres: Timbres) -> lis
     useful = _widest(speakers) or useful
     if not useful or (len(useful) == 1 and useful[0].likelihood >= Likelihood.NAME):
         return useful
-    likeness = _Likeness(useful, classes, timbres)
+    sample = np.unique(np.concatenate([_sample(_groups(each)) for each in useful]))
+    likeness = _Likeness(sample, timbres(sample), classes)
     named = _widest([each for each in useful if each.likelihood >= Likelihood.NAME])
-    if alike := _unexplained([each for each in useful if likeness.shown(each, _CERTAIN)], likeness):
-        if named and alike[0].key == named[0].key and len(named) == 1:
-            return named
-        # Names that look like speakers and do not sound like them leave a doubt.
-        doubted = [each for each in named if _count(each) > 2 and not likeness.shown(each, 0)]
-        return alike + [each for each in doubted if not any(_within(each, a) for a in alike)]
+    if alike := [each for each in useful if likeness.shown(each, _CERTAIN)]:
+        best = max(_beyond_sessions(alike, likeness), key=likeness.of)
+        # A strong likeness, such as a microphone's, can hide the speakers'.
+        rest = _Likeness(sample, likeness.vectors, best.values)
+        crossed = [e for e in useful if not _within(e, best) and not _within(best, e)]
+        rivals = [each for each in crossed if rest.shown(each, _CERTAIN)]
+        # Names that look like speakers and do not sound like them leave a doubt too.
+        doubted = {each.key for each in named if _count(each) > 2} | {each.key for each in rivals}
+        return [best, *(each for each in crossed if each.key in doubted)]
     if named:
         return named
     numbers = [each for each in useful if each.likelihood == Likelihood.NUMBER]
@@ -92,12 +96,12 @@ def _widest(found: list[Candidate]) -> list[Candidate]:
 class _Likeness:
     """How much more alike two items sound when a candidate puts them together."""
 
-    def __init__(self, found: list[Candidate], classes: Names, timbres: Timbres) -> None:
-        self.sample = np.unique(np.concatenate([_sample(_groups(each)) for each in found]))
-        vectors, labels = timbres(self.sample), classes[self.sample]
-        for name in np.unique(labels):
-            vectors[labels == name] -= vectors[labels == name].mean(axis=0)
-        vectors /= vectors.std(axis=0) + 1e-9
+    def __init__(self, sample: Integers, vectors: Floats, known: Names) -> None:
+        """`known` groups the items by a cause of likeness that is to be ignored, such as class."""
+        self.sample, self.vectors = sample, vectors.copy()
+        for name in np.unique(known[sample]):
+            self.vectors[known[sample] == name] -= vectors[known[sample] == name].mean(axis=0)
+        vectors = self.vectors / (self.vectors.std(axis=0) + 1e-9)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
         self.upper = np.triu_indices(len(vectors), 1)
         cosines = (vectors @ vectors.T)[self.upper]
@@ -136,15 +140,11 @@ def _sample(groups: Integers) -> Integers:
     return sample if len(sample) else order[:_SAMPLED_ITEMS]
 
 
-def _unexplained(alike: list[Candidate], likeness: _Likeness) -> list[Candidate]:
-    """Those whose likeness no other accounts for, the most alike first."""
+def _beyond_sessions(alike: list[Candidate], likeness: _Likeness) -> list[Candidate]:
+    """A session gives way to its speaker, if that speaker's sessions resemble each other too."""
 
-    def adds_to(candidate: Candidate, other: Candidate) -> bool:
-        return likeness.of(candidate, beyond=other) > _RIVAL_SHARE * likeness.of(other)
+    def gives_way(fine: Candidate, coarse: Candidate) -> bool:
+        least = _SESSION_SHARE * likeness.of(fine)
+        return _within(fine, coarse) and likeness.of(coarse, beyond=fine) > least
 
-    # A session gives way to its speaker, if that speaker's sessions resemble each other too.
-    kept = [
-        a for a in alike if not any(a is not b and _within(a, b) and adds_to(b, a) for b in alike)
-    ]
-    kept.sort(key=likeness.of, reverse=True)
-    return [each for each in kept if each is kept[0] or adds_to(each, kept[0])]
+    return [fine for fine in alike if not any(gives_way(fine, coarse) for coarse in alike)]

@@ -8,6 +8,7 @@ import soundfile
 
 from software_ref.data import Spectra, load_data, split_rows
 from software_ref.data.split.drawing import drawn_split
+from software_ref.errors import InputError
 from software_ref.front_end import LogPeriodogram
 
 NAMES = ["jackson", "theo", "nicolas", "george"]
@@ -124,3 +125,33 @@ def test_a_low_rate_in_one_class_cannot_give_it_away(tmp_path, record):
     record("a/1.wav", rate=11_025)
     record("b/1.wav", rate=44_100)
     assert load_data(tmp_path).front_end == LogPeriodogram.at_rate(8000)
+
+
+def test_two_counters_that_the_sound_cannot_tell_apart_get_a_question(tmp_path, record):
+    record(*(f"{c}/{a}_{b}.wav" for c in ("yes", "no") for a in range(4) for b in range(3)))
+    with pytest.raises(InputError, match=r"name1 +0, 1, 2, 3\n +name2 +0, 1, 2\n +recording"):
+        load_data(tmp_path)
+    assert {
+        u.recording.path.stem[2] for u in load_data(tmp_path, split_by="Name2").recordings("test")
+    } in ({"0"}, {"1"}, {"2"})
+    assert load_data(tmp_path, split_by="recording").split_by == "recording"
+    with pytest.raises(InputError, match="no column or part called 'name3'"):
+        load_data(tmp_path, split_by="name3")
+
+
+@pytest.mark.parametrize("column", ["speaker_name", "Actor", "participant id"])
+def test_a_column_that_names_people_is_the_source_of_rows(tmp_path, column):
+    rows = (f"{n},{n % 3},{'ab'[n % 2]},{NAMES[n // 2 % 4]}\n" for n in range(32))
+    (tmp_path / "t.csv").write_text(f"x.1,x.2,label,{column}\n" + "".join(rows))
+    data = load_data(tmp_path / "t.csv")
+    assert (data.split_by, len(set(data.speakers[data.is_test])), data.is_test.sum()) == (
+        "speaker",
+        1,
+        8,
+    )
+
+
+def test_folds_that_share_their_speakers_do_not_leak():
+    data = Spectra.from_arrays(np.zeros((32, 4)), np.arange(32) % 2)
+    data = split_rows(data, speakers=np.arange(32) // 8, folds=np.arange(32) // 2 % 4)
+    assert (data.split_by, len(set(data.speakers[data.is_test]))) == ("speaker", 1)
