@@ -1,7 +1,6 @@
 """Label a recording, a folder of clips or a table of spectra, as `hwsim predict` does."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -9,6 +8,7 @@ from typing import Any, Literal
 from software_ref.audio.label_writing import LabelFormat, format_of
 from software_ref.audio.recording import AUDIO_SUFFIXES
 from software_ref.audio.segments import Segment
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data.array_files import ARRAY_SUFFIXES
 from software_ref.errors import InputError, option
 from software_ref.model import Form, Model
@@ -67,7 +67,7 @@ def predict(
     plot: str | Path | None = None,
     start: float | None = None,
     end: float | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Prediction:
     """Answer as the model's hardware does.
 

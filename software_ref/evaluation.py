@@ -1,6 +1,6 @@
 """Score any model on labelled data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from software_ref.arrays import Floats, Integers
 from software_ref.coding import GAIN_HEADROOM
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.conceptor.phones import accuracy_on_39
 from software_ref.data.classes import class_indices, listed
 from software_ref.data.dataset import Dataset, Split
@@ -60,7 +61,7 @@ def evaluate(
     model: Model,
     data: Dataset,
     split: Split = "test",
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Evaluation:
     """Score the frames of a split that belong to the model's classes, and their clips if any.
 
@@ -133,7 +134,7 @@ def evaluate(
 
 
 def _answer_frames(
-    model: Model, data: Dataset, split: Split, names: list[str], progress: Callable[[float], None]
+    model: Model, data: Dataset, split: Split, names: list[str], progress: Progress
 ) -> _Answered | None:
     present = data.classes_of(model)
     frames = data.spectra(present, model.front_end, max(model.bins_read), progress)
@@ -159,7 +160,7 @@ def _answer_frames(
 
 
 def _answer_recordings(
-    model: Model, data: Dataset, split: Split, names: list[str], progress: Callable[[float], None]
+    model: Model, data: Dataset, split: Split, names: list[str], progress: Progress
 ) -> _Answered | None:
     """Score the five-frame snippets that lie wholly inside a segment, and clips' audible frames."""
     from software_ref.conceptor import tracks  # loads the decoders

@@ -1,6 +1,6 @@
 """What every kind of model is. Scoring, the back ends and the commands use nothing else."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from software_ref.arrays import Floats, Integers, Names
 from software_ref.coding import DECIBEL, Coding
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.errors import InputError, option
 from software_ref.front_end import AudioFrontEnd, FrontEnd, Table
 from software_ref.record import Record
@@ -139,7 +140,7 @@ class Model(Record, frozen=True, kw_only=True, tag_field="kind"):
         recording: "Recording",
         form: Form = "integer",
         decibels: float = 0.0,
-        progress: Callable[[float], None] = lambda done: None,
+        progress: Progress = no_progress,
     ) -> Iterator[Answers]:
         """Batches of answers for each whole frame of a recording, played `decibels` louder."""
         from software_ref.audio.features import stream_features  # loads the decoders

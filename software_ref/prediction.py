@@ -15,6 +15,7 @@ from software_ref.audio.features import stream_features
 from software_ref.audio.label_writing import LabelFormat, label_lines
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data.clips import audible_flags
 from software_ref.data.folder_layout import list_folder
 from software_ref.data.labelled_frames import clip_frames
@@ -47,14 +48,14 @@ class Labeller:
         samples = np.asarray(frame, np.float64) * front_end.hop + front_end.window_length / 2
         return samples / front_end.rate
 
-    def answers(self, progress: Callable[[float], None] = lambda done: None) -> Iterator[Answers]:
+    def answers(self, progress: Progress = no_progress) -> Iterator[Answers]:
         """Batches of answers, a frame at a time."""
         self.counts.clear()
         for answers in self.model.label_sound(self.recording, self.form, progress=progress):
             self.counts.update(_tally(self.model, answers.classes))
             yield answers
 
-    def segments(self, progress: Callable[[float], None] = lambda done: None) -> Iterator[Segment]:
+    def segments(self, progress: Progress = no_progress) -> Iterator[Segment]:
         """Runs of one class, which cover the recording and meet halfway between two frames."""
         start, current, done = 0.0, -1, 0
         for classes, _ in self.answers(progress):
@@ -69,14 +70,12 @@ class Labeller:
         yield Segment(start, self.recording.seconds, self.model.classes[current])
 
     def write_labels(
-        self, output: Path, form: LabelFormat, progress: Callable[[float], None] = lambda done: None
+        self, output: Path, form: LabelFormat, progress: Progress = no_progress
     ) -> None:
         """Write the segments as CSV, for Audacity or for Praat."""
         write_stream(output, label_lines(self.segments(progress), form))
 
-    def write_frames(
-        self, output: Path, progress: Callable[[float], None] = lambda done: None
-    ) -> None:
+    def write_frames(self, output: Path, progress: Progress = no_progress) -> None:
         """A CSV row for each frame: the time of its middle, its class and its margins."""
         rows = _frame_rows(self.model, self.answers(progress), "time", self.centre, ".6f")
         write_stream(output, rows)
@@ -119,7 +118,7 @@ def label_folder(
     output: Path | None,
     hop: int | None,
     form: Form,
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> tuple[dict[str, ClipAnswer], tuple[str, ...]]:
     """The answers by file, and notes on files that were left out. `output` gets a row a clip."""
     listing = list_folder(folder)

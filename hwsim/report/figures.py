@@ -1,17 +1,14 @@
 """Matplotlib figures as inline SVG that takes its ink from the page, so that dark mode works."""
 
-import io
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from xml.etree import ElementTree
 
-import matplotlib.style
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hwsim.report.content import Picture
+from software_ref.plots.images import image_bytes, new_figure
 from software_ref.text.names import digest
 
 # Each is legible on white and on near-black.
@@ -19,35 +16,23 @@ WARM = "#e0620d", "#d6459b", "#b89500", "#c0504d"
 COOL = "#2f7fe0", "#12a37f", "#8d6be0", "#5b9fb5"
 
 _PIXELS_AN_INCH = 96
-_STYLE = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "hwsim",
-    "text.parse_math": False,
-    "font.size": 10,
-}
-
-
-@contextmanager
-def page_style() -> Iterator[None]:
-    """Figures are made and saved in here, whatever the user's matplotlibrc says."""
-    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
+PAGE_STYLE = {"svg.fonttype": "none", "savefig.transparent": True}
 
 
 def new_axes(height: float = 2.9) -> Axes:
     """Narrow enough to be read whole on a phone."""
-    axes = Figure((4.5, height), layout="constrained").subplots()
+    axes = new_figure(4.5, height).subplots()
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 
 
 def picture(plot: Figure | Axes, caption: str, key: Sequence[tuple[str, str]] = ()) -> Picture:
-    figure, text = plot.get_figure(root=True), io.StringIO()
+    """A plot for the page. `key` pairs each colour with what it stands for."""
+    figure = plot.get_figure(root=True)
     assert figure is not None
-    figure.savefig(text, format="svg", transparent=True, metadata={"Date": None})
-    root = ElementTree.fromstring(text.getvalue())
-    prefix = f"f{digest(text.getvalue(), caption)}-"  # ids are shared by the whole page
+    text = image_bytes(figure, "svg", PAGE_STYLE).decode()
+    root = ElementTree.fromstring(text)
+    prefix = f"f{digest(text, caption)}-"  # ids are shared by the whole page
     for element in root.iter():
         element.tag = _local(element.tag)
         element[:] = [child for child in element if _local(child.tag) not in ("metadata", "style")]

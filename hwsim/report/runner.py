@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hwsim.report.content import Listing, Result, not_run
-from hwsim.report.figures import page_style
+from hwsim.report.figures import PAGE_STYLE
 from hwsim.report.sections import SECTIONS
 from hwsim.report.subject import PLACEHOLDERS, Subject
 from hwsim.report.templating import markup
@@ -18,8 +18,9 @@ from software_ref.errors import InputError
 from software_ref.model import Model
 from software_ref.model_file import model_json
 from software_ref.outputs import check_writable, write_file
+from software_ref.plots.images import plot_style
 
-Progress = Callable[[str, float], None]  # takes what is starting, and the share done
+StepProgress = Callable[[str, float], None]  # takes what is starting, and the share done
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def make_report(
     split: Split = "test",
     skip: Collection[str] = (),
     only: Collection[str] | None = None,
-    progress: Progress = lambda step, done: None,
+    progress: StepProgress = lambda step, done: None,
 ) -> Report:
     """Run every section that the model and the installed programs allow, or those chosen.
 
@@ -98,7 +99,7 @@ def write_report(
     split: Split = "test",
     skip: Collection[str] = (),
     only: Collection[str] | None = None,
-    progress: Progress = lambda step, done: None,
+    progress: StepProgress = lambda step, done: None,
 ) -> Report:
     """Make the report and write its page, which is written even if a check has failed."""
     path = Path(output)
@@ -128,7 +129,7 @@ def _keys(names: Collection[str]) -> set[str]:
 def _attempt(key: str, subject: Subject) -> Result:
     """A program that breaks down costs its own section, and no other."""
     try:
-        with page_style():
+        with plot_style(PAGE_STYLE):
             return SECTIONS[key].run(subject)
     except InputError as error:
         first, *rest = str(error).splitlines()

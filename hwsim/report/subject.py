@@ -1,11 +1,11 @@
 """What a report is about, and how a shell command names it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from software_ref.catalogue import default_name, load_model, model_name
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data import Dataset, Spectra, load_data_for
 from software_ref.data.dataset import Split
 from software_ref.evaluation import Evaluation, evaluate
@@ -30,7 +30,7 @@ class Subject:
         model: Model | str | Path,
         data: Dataset | str | Path,
         split: Split = "test",
-        progress: Callable[[float], None] = lambda done: None,
+        progress: Progress = no_progress,
     ) -> "Subject":
         """Load what is given by name, and refuse data that the model cannot be scored on."""
         model_word, data_word = PLACEHOLDERS

@@ -1,13 +1,13 @@
 """The built-in kinds of model, each with its options. Their machinery loads when they are used."""
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hwsim.training.networks import is_at_any_level, train_for_cells
 from hwsim.training.registry import Training, trainer
 from software_ref.coding import DEFAULT_BITS
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data import Dataset
 from software_ref.errors import option
 from software_ref.model import Model
@@ -30,7 +30,7 @@ def _pair(
     max_len: int = DEFAULT_MAX_LEN,
     bits: int = DEFAULT_BITS,
     jobs: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Training:
     from software_ref.quantile.search import load_kernels
 
@@ -60,7 +60,7 @@ def _network(
     max_len: int = DEFAULT_MAX_LEN,
     bits: int | None = None,
     jobs: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Training:
     if front:
         check_writable(Path(front, "front.csv"))
@@ -96,7 +96,7 @@ def _linear(
     max_len: int = DEFAULT_MAX_LEN,
     bits: int = DEFAULT_BITS,
     jobs: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Training:
     from software_ref.linear import parse_ranges, train_linear
     from software_ref.linear.training import DEFAULT_MAX_WEIGHT
@@ -140,7 +140,7 @@ def _conceptor(
     bias: bool = False,
     kilobytes: float | None = None,
     bits: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Training:
     from software_ref.conceptor.training import Settings, train_conceptor
 
@@ -159,7 +159,7 @@ def _system(
     bias: bool = False,
     kilobytes: float | None = None,
     silence: str | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Training:
     from software_ref.conceptor.training import Settings
     from software_ref.system.training import train_system

@@ -1,6 +1,6 @@
 """Train networks to a budget of real cells: search with an estimate, confirm by synthesis."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from hwsim import programs
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data import Dataset, teaching
 from software_ref.errors import InputError, option
 from software_ref.evaluation import evaluate
@@ -86,7 +87,7 @@ def train_for_cells(
     bits: int | None = None,
     jobs: int | None = None,
     seed: int = 0,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> tuple[Network, Front]:
     """The best network within `cells`, or at any size for None, and the front that it lies on.
 

@@ -108,9 +108,8 @@ def run_training(
     for name in given.keys() - entry.parameters.keys() - set(_OPTIONAL):
         if not (takers := [each for each in _KINDS if name in _KINDS[each].parameters]):
             raise InputError(f"no kind of model has the option {option(name)}; leave it out")
-        raise InputError(
-            f"{option(name)} is for {', '.join(takers)} models; add {option('kind', takers[0])}"
-        )
+        kinds = " and ".join(filter(None, [", ".join(takers[:-1]), takers[-1]]))
+        raise InputError(f"{option(name)} is for {kinds} models; add {option('kind', takers[0])}")
     given = {"kind": kind, "seed": data.split_seed or 0} | given
     data = data.with_front_end(front_end, rate, hop, entry.front_end)
     started = time.perf_counter()

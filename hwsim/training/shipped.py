@@ -1,12 +1,12 @@
 """How each shipped model is trained."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from hwsim.training import train
 from software_ref import catalogue
 from software_ref.chain import shipped as chain
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data import load_data
 from software_ref.front_end import Cochlea, FrontEnd, MelBands
 from software_ref.model import Model
@@ -30,9 +30,7 @@ def train_shipped(name: str) -> Model:
     return train(load_data(catalogue.CORPORA[name].name, front_end=front_end), **options)
 
 
-def retrain_shipped(
-    folder: Path, progress: Callable[[float], None] = lambda done: None
-) -> dict[str, Model]:
+def retrain_shipped(folder: Path, progress: Progress = no_progress) -> dict[str, Model]:
     """Train every shipped model, and write the files into `folder`."""
     check_files(folder, [*(f"{name}.json" for name in _RECIPES), catalogue.TERMS_FILE.name])
     for corpus in set(catalogue.CORPORA.values()):

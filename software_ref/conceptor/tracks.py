@@ -1,6 +1,6 @@
 """Whole recordings as sequences of frames, with a label for each snippet of five frames."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from software_ref.arrays import Floats, Integers
 from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.conceptor.model import SNIPPET_FRAMES, SNIPPET_MIDDLE
 from software_ref.data.clips import audible_flags
 from software_ref.data.utterance import Utterance
@@ -30,7 +31,7 @@ def read_tracks(
     utterances: Sequence[Utterance],
     front_end: AudioFrontEnd,
     classes: Sequence[str],
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> list[Track]:
     """Segments of other classes are left unlabelled."""
     tracks = []

@@ -1,7 +1,7 @@
 """Labelled recordings or rows, with their sources and one split."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self, TypeAlias, TypeVar
 
@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from software_ref.arrays import Flags, Names
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data.classes import listed, resolve_classes
 from software_ref.data.split.memory import remember, was_heard
 from software_ref.data.split.splitter import Sides, SplitRequest
@@ -61,7 +62,7 @@ class Dataset(ABC):
         classes: Sequence[str] | None = None,
         front_end: FrontEnd | None = None,
         highest_bin: int | None = None,
-        progress: Callable[[float], None] = lambda done: None,
+        progress: Progress = no_progress,
     ) -> "Spectra":
         """Labelled frames that include those of `classes`, as `front_end` gives or expects them.
 
@@ -106,9 +107,7 @@ class Dataset(ABC):
         """The front end for a model that listens to whole recordings: the chosen, or `default`."""
         raise needs_sound()
 
-    def spectra_for(
-        self, model: Model, progress: Callable[[float], None] = lambda done: None
-    ) -> "Spectra":
+    def spectra_for(self, model: Model, progress: Progress = no_progress) -> "Spectra":
         """Labelled frames of every class, through a model's front end."""
         return self.spectra(None, model.front_end, max(model.bins_read), progress)
 

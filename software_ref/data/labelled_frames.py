@@ -1,6 +1,6 @@
 """Cut labelled frames from recordings."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from software_ref.arrays import Floats, Integers, Names
 from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
+from software_ref.compute.progress import Progress
 from software_ref.data.clips import without_silence
 from software_ref.data.spectra import check_frame_count
 from software_ref.data.utterance import Utterance
@@ -21,7 +22,7 @@ def labelled_frames(
     classes: Sequence[str],
     centres: bool,
     highest_bin: int | None,
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> tuple[Floats, Names, Integers]:
     """The frames of `classes`, with each one's label and its place in `items`.
 

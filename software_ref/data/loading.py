@@ -1,6 +1,6 @@
 """Turn a DATA argument into a dataset."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from software_ref.arrays import Floats
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data import corpus
 from software_ref.data.array_files import ARRAY_SUFFIXES, frames_from_arrays, spectra_from_arrays
 from software_ref.data.classes import check_classes
-from software_ref.data.dataset import Dataset
+from software_ref.data.dataset import Dataset, needs_sound
 from software_ref.data.spectra import Spectra
 from software_ref.data.split.splitter import SplitRequest
 from software_ref.data.timit import EVERYTHING, SAMPLE_TEST_SPEAKERS, Sentence, TimitFilter
@@ -37,7 +38,7 @@ def load_data(
     classes: Sequence[str] | None = None,
     centres: bool = False,
     model: Model | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Dataset:
     """Read labelled audio or spectra, and split them into training and test.
 
@@ -74,6 +75,8 @@ def load_data(
         data = _load_audio(source, request, tier, only, progress)
         data = replace(data, chosen_front_end=front_end, centres=centres)
         data = data if classes is None else data.of_classes(classes)
+    elif model and model.has_context and (corpus.named(source) or Path(source).exists()):
+        raise needs_sound()
     else:
         for name, value in (("centres", centres), ("tier", tier)):
             if value:
@@ -98,7 +101,7 @@ def load_data_for(
     only: TimitFilter = EVERYTHING,
     classes: Sequence[str] | None = None,
     centres: bool = False,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Dataset:
     """Data through a model's front end, with nothing in its test split that training heard.
 
@@ -154,7 +157,7 @@ def _load_audio(
     request: SplitRequest,
     tier: str | None,
     only: TimitFilter,
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> "Recordings":
     """The split is settled before `only` is applied, so that no filter moves a speaker."""
     from software_ref.data.audio_folder import read_audio  # these load the decoders

@@ -1,7 +1,7 @@
 """A dataset held as labelled recordings."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import ClassVar, Self
@@ -10,6 +10,7 @@ import numpy as np
 
 from software_ref.arrays import Flags, Floats, Integers, Names
 from software_ref.audio.segments import Segment
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data.dataset import Dataset, Membership, Split, in_split
 from software_ref.data.labelled_frames import labelled_frames
 from software_ref.data.rates import suitable_rate
@@ -122,7 +123,7 @@ class Recordings(Dataset):
         classes: Sequence[str] | None = None,
         front_end: FrontEnd | None = None,
         highest_bin: int | None = None,
-        progress: Callable[[float], None] = lambda done: None,
+        progress: Progress = no_progress,
     ) -> Spectra:
         if isinstance(front_end, Table):
             raise front_end.refusal_of("the data")

@@ -1,6 +1,6 @@
 """A dataset held as rows of spectra."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, NoReturn, Self
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from software_ref.arrays import Flags, Floats, Integers, Names
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data.classes import check_classes
 from software_ref.data.dataset import Dataset, Membership, Split, in_split, needs_sound
 from software_ref.data.split.candidates import Likelihood, column_likelihood
@@ -81,7 +82,7 @@ class Spectra(Dataset):
         classes: Sequence[str] | None = None,
         front_end: FrontEnd | None = None,
         highest_bin: int | None = None,
-        progress: Callable[[float], None] = lambda done: None,
+        progress: Progress = no_progress,
     ) -> "Spectra":
         if front_end is not None:
             front_end.check_source(self.front_end)

@@ -1,12 +1,13 @@
 """Train a linear discriminant, and round it to a network that can become hardware."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
 from software_ref.coding import DEFAULT_BITS, Coding, check_bits
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data.dataset import Dataset
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
@@ -31,7 +32,7 @@ def train_linear(
     bits: int = DEFAULT_BITS,
     max_weight: int = DEFAULT_MAX_WEIGHT,
     jobs: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> tuple[LinearDiscriminant, Network]:
     """The real weights and their integer form. `ranges` defaults to those of the best B pair."""
     check_bits(bits)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -12,6 +11,7 @@ from software_ref.arrays import Floats
 from software_ref.audio.segments import Segment
 from software_ref.errors import InputError, option
 from software_ref.front_end import LogPeriodogram
+from software_ref.plots.images import new_figure, plot_style
 from software_ref.prediction import Labeller
 
 DEFAULT_SECONDS = 20.0
@@ -21,7 +21,7 @@ _MAX_LEGEND = 10
 _MOST_NAMES = 200  # across the plot
 
 
-@mpl.rc_context({"text.parse_math": False})  # names of classes and files stay text
+@plot_style()
 def plot_prediction(
     labeller: Labeller,
     start: float | None = None,
@@ -41,7 +41,7 @@ def plot_prediction(
     picture = LogPeriodogram.at_rate(rate)
     margin = picture.window_length // 2
     sound = _excerpt(labeller, round(start * rate) - margin, round(end * rate) + margin)
-    figure = Figure(figsize=(11, 6), layout="constrained")
+    figure = new_figure(11, 6)
     wave, spectrogram = figure.subplots(2, sharex=True)
     wave.set(title=f"{recording.path.name}: {labeller.model.headline}", xlim=(start, end))
     _draw_waveform(wave, sound[margin:-margin], start, end)

@@ -1,11 +1,12 @@
 """Train a quantile pair: check the request, run the exact search, choose the input coding."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from software_ref.coding import DEFAULT_BITS, Coding, check_bits
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.data.dataset import Dataset
 from software_ref.errors import InputError
 from software_ref.network.search_options import DEFAULT_MAX_LEN, check_search_options
@@ -20,7 +21,7 @@ def train_pair(
     max_len: int = DEFAULT_MAX_LEN,
     bits: int = DEFAULT_BITS,
     jobs: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> QuantilePair:
     """The best Z (θ = 0) or B (fitted θ) classifier on the training rows of two classes.
 

@@ -1,6 +1,6 @@
 """A model that is defined from 16-bit samples on, and so answers exactly as its hardware does."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from software_ref.arrays import Integers, Names
 from software_ref.coding import Coding
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.compute.workers import on_one_thread
 from software_ref.conceptor.model import ConceptorModel, ConceptorTraining
 from software_ref.conceptor.recogniser import Run
@@ -87,7 +88,7 @@ class SystemModel(Model, frozen=True, tag="system"):
         recording: "Recording",
         form: Form = "integer",
         decibels: float = 0.0,
-        progress: Callable[[float], None] = lambda done: None,
+        progress: Progress = no_progress,
     ) -> Iterator[Answers]:
         if form == "float":
             return self.label_in_float([])
@@ -138,7 +139,7 @@ def recording_codes(
     model: ConceptorModel,
     recording: "Recording",
     decibels: float = 0.0,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Iterator[Integers]:
     """Batches of the integer front end's codes. Sound that is too loud clips, as it would."""
     front_end = model.front_end

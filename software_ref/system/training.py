@@ -1,7 +1,7 @@
 """Train conceptors on labelled recordings, and a gate that lets them sleep through silence."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from software_ref.arrays import Flags, Integers
 from software_ref.coding import LOG_PERIODOGRAM_CODING
+from software_ref.compute.progress import Progress, no_progress, part_of
 from software_ref.conceptor.model import ConceptorModel
 from software_ref.conceptor.recogniser.layer import VALUE_BITS
 from software_ref.conceptor.tracks import UNLABELLED
@@ -55,7 +56,7 @@ def train_system(
     *,
     silence: str | None = None,
     front_end: AudioFrontEnd | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> SystemModel:
     """Learn from the training split. `silence` is the class to sleep through; by default, the one
     called h#, sil or silence."""
@@ -68,7 +69,7 @@ def train_system(
         settings,
         front_end=front_end,
         bits=VALUE_BITS,
-        progress=lambda done: progress(0.8 * done),
+        progress=part_of(progress, 0, 0.8),
     )
     heard = training_sound(conceptors, data.recordings("train"), settings.seed)
     gate = fit_gate(conceptors, heard, resting, settings.seed)

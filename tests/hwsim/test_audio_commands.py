@@ -9,6 +9,7 @@ from software_ref.audio.label_reading import read_labels
 from software_ref.catalogue import load_model
 from software_ref.data.corpus import TIMIT_SAMPLE
 from software_ref.front_end import AUDIO_FRONT_ENDS
+from software_ref.outputs import write_file
 
 
 def take(rate, seed):
@@ -105,13 +106,13 @@ def test_the_paper_is_reproduced(hwsim, tmp_path):
         ("predict dcl-iy new.flac --plot p.png --start 9 -o old.csv", "lasts 1.50 s"),
         ("train old.csv --front-end mfcc", "--front-end is for audio"),
         ("train takes --sex x", "the sex is f or m"),
-        ("train takes --ranges 1,2", "for the OWA and LDA models"),
+        ("train takes --ranges 1,2", "add --model owa"),
         ("evaluate dcl-iy new.flac", "is one recording"),
     ],
 )
 def test_bad_input_exits_2_and_writes_nothing(command, tmp_path, line, message):
     (tmp_path / "cut.flac").write_bytes((tmp_path / "new.flac").read_bytes()[:-4000])
-    (tmp_path / "old.csv").write_text("x.1,x.2\n1,2\n")
+    write_file(tmp_path / "old.csv", "x.1,x.2,label\n1,2,a\n2,1,b\n")
 
     def snapshot():
         return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}

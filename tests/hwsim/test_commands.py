@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from software_ref.catalogue import SHIPPED, load_model
+from software_ref.outputs import write_file
 
 
 @pytest.fixture
@@ -105,7 +106,7 @@ def test_help_loads_no_heavy_library(command):
 def test_bad_input_exits_2_and_leaves_earlier_outputs(command, table, tmp_path, line, message):
     header, _, *rows = (tmp_path / table).read_text().splitlines()
     (tmp_path / "nan.csv").write_text("\n".join([header, "nan," * 10 + "low,s0", *rows]))
-    (tmp_path / "old.json").write_text("an earlier model")
+    write_file(tmp_path / "old.json", "an earlier model")
     assert command("gen.verilog", "--classifier", "dcl-iy").returncode == 0
 
     def snapshot():

@@ -56,9 +56,9 @@ def test_predict_finds_the_labels_in_time(hwsim, trained, tmp_path):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("train TABLE --model conceptor", "holds spectra, and this model needs sound"),
-        ("train DATA --look-ahead 30", "--look-ahead is for conceptors"),
-        ("train DATA --model conceptor --cells 50", "are for networks"),
+        ("train TABLE --model conceptor", "holds spectra, and this job needs sound"),
+        ("train DATA --look-ahead 30", "--look-ahead is for conceptor and system models"),
+        ("train DATA --model conceptor --cells 50", "is for network models"),
         ("train DATA --model conceptor --bits 6", "has 8 bits, not 6"),
         ("evaluate MODEL TABLE", "needs sound"),
         ("evaluate MODEL DATA --plot c.gif", "end its name in .png"),

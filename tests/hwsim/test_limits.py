@@ -84,7 +84,7 @@ CASES = {
     "frames of audio": (lambda f: long_recording(f, 50, 16_000), "train a.wav", "8 GB in memory"),
     "labels": (large_labels, "train a.wav", "over the limit of 256 MB"),
     "range": (table(lambda: HEADER), "train t.csv --max-len 33", "1 to 32 bins"),
-    "model": (lambda f: sparse(f / "m.json", 2**33), "evaluate m.json esl", "64 MB limit"),
+    "model": (lambda f: sparse(f / "m.json", 2**33), "evaluate m.json esl", "256 MB limit"),
 }
 
 

@@ -1,6 +1,5 @@
 """A gated model: what it answers, its file, its training, and the shipped one."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +21,7 @@ from software_ref.system.model import recording_codes
 from software_ref.system.training import train_system
 from tests.conceptor_data import sound, write_timed
 from tests.recognisers import gated, model_of, recogniser
+from tests.released_files import holds_all_of
 
 SMALL = gated(model_of(recogniser()))
 
@@ -76,7 +76,7 @@ def test_its_file_opens_whole_and_a_damaged_one_says_why(tmp_path):
 def test_a_version_1_file_opens_whole_and_answers_as_it_did():
     kept = Path(__file__).with_name("model_files") / "v1-system.json"
     model = load_model(kept)
-    assert json.loads(model_json(model))["model"] == json.loads(kept.read_text())["model"]
+    assert holds_all_of(model, kept)
     codes = np.arange(24)[:, None] // 4 * [37, 61, 23, 89] % 200
     assert "".join(map(str, model.integer_class(codes))) == "112222221111212111122121"
 
@@ -140,5 +140,6 @@ def test_the_shipped_system_agrees_with_its_recipe(timit_sample):
 def test_the_terms_name_every_shipped_model_beside_its_corpus():
     rows = TERMS_FILE.read_text().splitlines()
     for name, corpus in CORPORA.items():
-        (row,) = (row for row in rows if f"`{corpus}`" in row)
-        assert f"`{name}`" in row or (corpus == "esl" and name.count("-") == 1)
+        assert load_model(name).terms == corpus.terms
+        (row,) = (row for row in rows if f"`{corpus.name}`" in row)
+        assert f"`{name}`" in row or (corpus.name == "esl" and name.count("-") == 1)

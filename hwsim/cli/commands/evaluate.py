@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from gen.command_line import Bits, Json, report
+from gen.progress import progress_bar
 from hwsim.cli.arguments import DataSource, ModelSource
 from hwsim.cli.audio_options import (
     Centres,
@@ -17,7 +18,7 @@ from hwsim.cli.audio_options import (
     SplitBy,
     Tier,
 )
-from hwsim.cli.terminal import progress_bar, table
+from hwsim.cli.terminal import table
 
 if TYPE_CHECKING:
     from software_ref.scores import Scores

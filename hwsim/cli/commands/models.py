@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from gen.command_line import BUILD, Json, report
-from hwsim.cli.terminal import progress_bar, table
+from gen.progress import progress_bar
+from hwsim.cli.terminal import table
 
 
 def models(

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from gen.command_line import BUILD, Json, report
+from gen.progress import progress_bar
 from hwsim.cli.arguments import ModelSource
 from hwsim.cli.audio_options import Float, Hop
-from hwsim.cli.terminal import progress_bar, table
+from hwsim.cli.terminal import table
 
 if TYPE_CHECKING:
     from hwsim.labelling import Prediction

@@ -1,5 +1,7 @@
 """`hwsim report`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,8 +9,8 @@ import typer
 
 from gen import command_line
 from gen.command_line import BUILD, CHECK_FAILED, Json
+from gen.progress import progress_bar
 from hwsim.cli.arguments import DataSource, ModelSource
-from hwsim.cli.steps import steps_shown
 from hwsim.cli.terminal import table
 
 _SECTIONS = "formulas, scores, robustness, netlist, verification, proof, synthesis, analog"
@@ -36,7 +38,7 @@ def report(
     from software_ref.catalogue import model_name
 
     output = output or BUILD / f"{model_name(source)}-report.html"
-    with steps_shown() as progress:
+    with _steps_shown() as progress:
         made = write_report(
             source, data, output, split=split, skip=skip or (), only=only, progress=progress
         )
@@ -47,3 +49,19 @@ def report(
     )
     if not made.passed:
         raise typer.Exit(CHECK_FAILED)
+
+
+@contextmanager
+def _steps_shown() -> Iterator[Callable[[str, float], None]]:
+    """Yields a function that takes the step under way, and the share of the whole job done."""
+    with ExitStack() as bar:
+        current: dict[str, Callable[[float], None]] = {}
+
+        def show(step: str, done: float) -> None:
+            if step not in current:
+                bar.close()
+                current.clear()
+                current[step] = bar.enter_context(progress_bar(step))
+            current[step](done)
+
+        yield show

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from gen.command_line import BUILD, Json, report
+from gen.progress import progress_bar
 from hwsim.cli.arguments import DataSource, class_names
 from hwsim.cli.audio_options import (
     Centres,
@@ -18,7 +19,6 @@ from hwsim.cli.audio_options import (
     SplitBy,
     Tier,
 )
-from hwsim.cli.terminal import progress_bar
 
 
 def train(
@@ -114,8 +114,10 @@ def train(
     from software_ref.catalogue import default_name
     from software_ref.data import TimitFilter, load_data
     from software_ref.model_file import save_model
+    from software_ref.network.search_options import check_search_options
     from software_ref.outputs import check_writable
 
+    check_search_options(max_len, jobs)
     with progress_bar("Reading") as progress:
         dataset = load_data(
             data,

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hwsim.report.content import (
@@ -28,6 +27,7 @@ from software_ref.arrays import Floats
 from software_ref.data.classes import class_indices
 from software_ref.front_end import FrontEnd
 from software_ref.network import ArgMax, Decision, Network, network_of
+from software_ref.plots.images import new_figure
 
 MOST_DRAWN = 16
 _MOST_FRAMES = 5000  # of a class, evenly spaced: more would not change a picture
@@ -112,7 +112,7 @@ def _groups(names: list[str], colours: Sequence[str], frames: dict[str, Floats])
 
 
 def _spectra(decision: Decision, groups: list[Group], front_end: FrontEnd) -> Picture:
-    figure = Figure((4.5, 3.3), layout="constrained")
+    figure = new_figure(4.5, 3.3)
     axes, strip = figure.subplots(2, sharex=True, height_ratios=[4, 1])
     bins = np.arange(1, front_end.bins + 1)
     for group in groups:

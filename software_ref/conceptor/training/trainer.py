@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from software_ref.coding import Coding
+from software_ref.compute.progress import Progress, no_progress, part_of
 from software_ref.compute.workers import one_blas_thread
 from software_ref.conceptor.model import ConceptorModel, ConceptorTraining
 from software_ref.conceptor.recogniser.layer import VALUE_BITS
@@ -33,7 +34,7 @@ def train_conceptor(
     *,
     front_end: AudioFrontEnd | None = None,
     bits: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> ConceptorModel:
     """Learn conceptors from the training split of labelled recordings.
 
@@ -60,7 +61,7 @@ def train_conceptor(
     ]
     samples = sum(each.recording.samples_at(front_end.rate) for each in recordings)
     check_frame_count(samples // front_end.hop, front_end.bins, "use fewer recordings or classes")
-    pieces = _all_pieces(recordings, front_end, names, lambda done: progress(0.2 * done))
+    pieces = _all_pieces(recordings, front_end, names, part_of(progress, 0, 0.2))
     lengths = [
         (segment.end - segment.start) * front_end.rate / front_end.hop
         for each in recordings
@@ -101,7 +102,7 @@ def _all_pieces(
     recordings: Sequence[Utterance],
     front_end: AudioFrontEnd,
     classes: Sequence[str],
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> list[Piece]:
     pieces = []
     for done, each in enumerate(recordings, 1):

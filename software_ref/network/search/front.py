@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from software_ref.coding import Coding, check_bits
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.compute.workers import Workers, start_workers
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
@@ -46,7 +47,7 @@ def search_front(
     bits: int | None = None,
     jobs: int | None = None,
     seed: int = 0,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> list[Design]:
     """Balanced networks by rising `cost`, each better on the training speakers than the last.
 
@@ -94,7 +95,7 @@ class _Search:
         front_end: FrontEnd,
         cost: Callable[[Network], float],
         workers: Workers,
-        progress: Callable[[float], None],
+        progress: Progress,
     ) -> None:
         self.rows, self.names, self.front_end = rows, names, front_end
         self.cost, self.workers, self.progress = cost, workers, progress

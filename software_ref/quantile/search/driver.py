@@ -2,12 +2,12 @@
 
 import heapq
 import threading
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from software_ref.arrays import Floats, Integers
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.compute.workers import Workers, start_workers
 from software_ref.network.neurons import Quantile
 from software_ref.quantile.search.coarse import check_memory
@@ -35,7 +35,7 @@ def best_pair(
     max_len: int,
     fit_threshold: bool,
     jobs: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Optimum:
     """The discriminant with the fewest errors, and among those the largest Fisher criterion."""
     max_len = min(max_len, class0.shape[1])
@@ -65,7 +65,7 @@ class _Search:
         self.best: Ranking = (sum(tree.sizes) + 1, 0.0, 0, 0, 0.0)
         self.lock = threading.Lock()
 
-    def run(self, progress: Callable[[float], None]) -> Ranking:
+    def run(self, progress: Progress) -> Ranking:
         self._climb()
         pairs = _all_pairs(np.array(self._branches()))
         count = -(-len(pairs) // (_B_TASK if self.fit else _Z_TASK))

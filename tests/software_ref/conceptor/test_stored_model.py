@@ -6,20 +6,20 @@ import pytest
 
 from software_ref.catalogue import load_model
 from software_ref.errors import InputError
-from software_ref.model_file import model_json
+from tests.released_files import holds_all_of
 
 KEPT = Path(__file__).parents[1] / "model_files" / "v1-conceptor.json"
 
 
 def test_a_version_1_file_opens_whole_and_answers_as_it_did():
     model = load_model(KEPT)
-    assert json.loads(model_json(model))["model"] == json.loads(KEPT.read_text())["model"]
+    assert holds_all_of(model, KEPT)
     codes = (np.arange(40)[:, None] // 8 * [37, 61, 23, 89] + 90) % 256
     trace = model.integer_trace(codes)
     assert trace.evidence.sum() == -32996
     assert trace.classes.tolist() == [1] * 12 + [0] * 8 + [1] * 20
     frames = codes * model.coding.step + model.coding.offset
-    assert model.predict(frames).tolist() == ["low"] * 13 + ["hiss"] * 3 + ["low"] * 24
+    assert model.predict(frames, "float").tolist() == ["low"] * 13 + ["hiss"] * 3 + ["low"] * 24
 
 
 @pytest.mark.parametrize(

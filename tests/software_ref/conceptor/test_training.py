@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+from msgspec import structs
 from scipy.stats import multivariate_normal
 
 from software_ref.audio.features import read_features
@@ -47,8 +48,8 @@ def test_both_forms_learn_and_survive_the_file(data, model, tmp_path):
 
 
 def test_the_test_split_has_no_say(data, model):
-    training = data._replace(items=[each for each in data.items if not each.is_test])
-    assert train_conceptor(training, settings=SMALL) == model
+    training = replace(data, items=[each for each in data.items if not each.is_test])
+    assert structs.replace(train_conceptor(training, settings=SMALL), heard=model.heard) == model
 
 
 @pytest.mark.parametrize(
@@ -61,10 +62,10 @@ def test_no_answer_hears_past_its_look_ahead(data, options):
     )
     assert evaluate(model, data).accuracy > 0.9
     frames, ahead = frames_of(data, model)[:80], 2 + round(model.look_ahead_ms / 7.5)
-    for form in (model, model.with_bits(8)):
-        whole = form.class_indices(frames)
+    for form in ("float", "integer"):
+        whole = model.predict(frames, form)
         for heard in range(ahead + 1, len(frames), 5):
-            cut = form.class_indices(frames[:heard])
+            cut = model.predict(frames[:heard], form)
             assert np.array_equal(cut[:-ahead], whole[: heard - ahead])
 
 
@@ -73,7 +74,9 @@ def test_without_context_a_snippet_is_judged_alone(data):
     frames = frames_of(data, model)
 
     def evidence(frames):
-        return np.concatenate([trace.evidence for trace in model.traces([frames])])
+        return np.concatenate(
+            [trace.evidence for trace in model.real.label([model.encode(frames)])]
+        )
 
     assert np.allclose(evidence(frames[40:45])[2], evidence(frames)[42], rtol=1e-3, atol=1e-2)
     assert model.real.decoder.transitions == model.real.decoder.jump == 0
@@ -135,7 +138,7 @@ def test_one_example_digital_silence_a_click_and_a_class_never_heard(tmp_path):
     data = write_clips(tmp_path, clips | {"test/high/only": sound("high", 0.3, random)})
     model = train_conceptor(data, settings=SMALL)
     assert model.training.unheard == ("high",)
-    for form in (model, model.with_bits(8)):
+    for form in ("float", "integer"):
         clips = evaluate(form, data).clips
         assert clips.classes == ["high", "hiss", "low", "mute"]
         assert (clips.recall[2:], clips.precision[0]) == ([1, 1], None)
@@ -150,10 +153,10 @@ def test_too_many_classes_or_frames_are_refused_before_any_sound_is_read(data):
     one = data.items[-1]
     many = replace(one, segments=[Segment(0, 0.1, f"c{number}") for number in range(1001)])
     with pytest.raises(InputError, match="1001 classes are over the limit of 1000"):
-        train_conceptor(data._replace(items=[many]))
+        train_conceptor(replace(data, items=[many]))
     endless = replace(one, recording=replace(one.recording, samples=2 * 10**9))
     with pytest.raises(InputError, match="over the limit"):
-        train_conceptor(data._replace(items=[endless]))
+        train_conceptor(replace(data, items=[endless]))
 
 
 def test_a_budget_is_kept_or_refused(data):

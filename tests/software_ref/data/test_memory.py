@@ -47,7 +47,7 @@ def test_added_speakers_are_tested_and_added_takes_of_heard_ones_are_not(tmp_pat
 def test_new_takes_of_heard_speakers_are_no_test_even_alone(tmp_path, record, trained):
     model, unheard = trained
     record(*(f"later/{name}" for name in clip_names(set(NAMES) - {unheard})))
-    with pytest.raises(InputError, match="no rows .* to score.*0 of 12 recordings"):
+    with pytest.raises(InputError, match=r"no rows .* to score.*0 of 12 recordings"):
         evaluate(model, load_data(tmp_path / "later"))
 
 
