@@ -6,14 +6,19 @@ from myhdl import always, always_comb, block
 
 from rtl.arithmetic import extend
 from rtl.axis import Axis, bits, counter, flag, named, partly_read
+from rtl.constants import Constant, localparams
 from rtl.memories import rom
 from rtl.signals import Block, Signal
 
-# A step of the program is a bin's 8-bit share, or with the bit _TURN a move to the next band.
-_TURN, _SEND, _LAST, _TOTAL_NEXT = 8, 0, 1, 2
+_TURN = Constant("TURN", 8, "a step with this bit moves to the next band; others are a bin's share")
+_SEND = Constant("SEND", 0, "bit of a turn: send the band that has ended")
+_LAST = Constant("LAST", 1, "bit of a turn: it is the frame's last beat")
+_TOTAL_NEXT = Constant("TOTAL_NEXT", 2, "bit of a turn: the frame's whole power is sent next")
+_TOP_SHARE_BIT = Constant("TOP_SHARE_BIT", 7, "a share is added a bit at a time, up to this one")
 
 
 def clocks(bins: int, beats: int) -> int:
+    """The most clocks that a frame takes."""
     return 9 * bins + 2 * (beats + 1)
 
 
@@ -61,6 +66,7 @@ def bands(
 
     @always(clk.posedge)
     def control() -> None:
+        """Fetch a step, then add a bin to its two bands or turn to the next band."""
         # The first band may hold no bin, and must still wait for its frame.
         idle.next = restart or (idle and not s_axis.tvalid)
         fetching.next = turn or rst or (idle and not s_axis.tvalid)
@@ -70,7 +76,7 @@ def bands(
         share.next = share >> 1
         if adding:
             doublings.next = doublings + 1
-            adding.next = doublings != 7
+            adding.next = doublings != _TOP_SHARE_BIT
             if share[0]:
                 next_band.next = next_band + addend
             else:
@@ -109,7 +115,9 @@ def bands(
     else:
         succession = [named("successor", extend(successor, next_band))]
 
+    constants = [_TURN, _SEND, _LAST, _TOP_SHARE_BIT] + [_TOTAL_NEXT] * with_total
     return (
+        named("constants", localparams(clk, *constants)),
         named("program", rom(step, clk, at, steps)),
         named("power", extend(power, s_axis.tdata)),
         named("counted", partly_read(s_axis.tlast)),

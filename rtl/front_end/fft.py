@@ -6,12 +6,28 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
 from rtl.axis import Axis, bits, flag, named, partly_read
+from rtl.constants import Constant, localparams
 from rtl.memories import rom, single_port_ram
 from rtl.multiply import multiply_accumulate
 from rtl.signals import Block, Shape, Signal
 
+# A butterfly takes eight clocks. Each bit of the one-hot `phase` is named for what the RAM does.
+_PHASES = (
+    READ_OR := Constant("READ_OR", 0, "phase: read O's real part, take a sample or fetch a beat"),
+    READ_OI := Constant("READ_OI", 1, "phase: read O's imaginary part, or send that beat"),
+    WRITE_XR := Constant("WRITE_XR", 2, "phase: write the last X's real part, or that sample"),
+    WRITE_YR := Constant("WRITE_YR", 3, "phase: write the last Y's real part, or the sample's 0"),
+    READ_ER := Constant("READ_ER", 4, "phase: read E's real part"),
+    READ_EI := Constant("READ_EI", 5, "phase: read E's imaginary part"),
+    WRITE_XI := Constant("WRITE_XI", 6, "phase: write the last X's imaginary part"),
+    WRITE_YI := Constant("WRITE_YI", 7, "phase: write the last Y's imaginary part"),
+)
+FIRST_PHASE = Constant("FIRST_PHASE", 1 << READ_OR, "X = E + W*O and Y = conj(E - W*O) start here")
+NO_PHASE = Constant("NO_PHASE", 0, "while a beat waits to be taken")
+
 
 def clocks(length: int, bins: int) -> int:
+    """The most clocks that a frame of `length` points takes, of which `bins` are sent."""
     sizes = (1 << power for power in range(1, length.bit_length()))
     slots = sum(length // size * (size // 4 + 1) + 1 for size in sizes)
     return 4 * length + 8 * slots + 6 * bins + 8
@@ -46,33 +62,35 @@ def _butterfly(
 
     @always_comb
     def operands() -> None:
-        wanted.next = phase[4] or phase[5] or phase[0] or phase[1]
-        clear.next = phase[4] or phase[0]
+        wanted.next = phase[READ_ER] or phase[READ_EI] or phase[READ_OR] or phase[READ_OI]
+        clear.next = phase[READ_ER] or phase[READ_OR]
         left.next = concat(turned[32:12], carry)
         right.next = concat(even[15], even[15], even, fill, fill, carry)
         nearest.next = scaled + 1
 
     @always(clk.posedge)
     def fetch() -> None:
-        if phase[1]:
+        """Hold the butterfly's inputs as the RAM gives them."""
+        if phase[READ_OI]:
             odd_real.next = word
-        if phase[2]:
+        if phase[WRITE_XR]:
             odd_imaginary.next = word
-        odd.next = odd_real if phase[3] or phase[0] else odd_imaginary
-        if phase[5] or phase[6]:
+        odd.next = odd_real if phase[WRITE_YR] or phase[READ_OR] else odd_imaginary
+        if phase[READ_EI] or phase[WRITE_XI]:
             fetched.next = word
 
     @always(clk.posedge)
     def join() -> None:
-        # With t = W*O:  E - t = ~(t + ~E),  and  t - E = t + ~E + 1.
-        fill.next = phase[7] or phase[3]
-        carry.next = phase[3]
-        even.next = fetched if phase[6] or phase[2] else ~even
-        joined.next = ~(left + right) if phase[0] else left + right
+        """Add or subtract: with t = W*O, E - t = ~(t + ~E), and t - E = t + ~E + 1."""
+        fill.next = phase[WRITE_YI] or phase[WRITE_YR]
+        carry.next = phase[WRITE_YR]
+        even.next = fetched if phase[WRITE_XI] or phase[WRITE_XR] else ~even
+        joined.next = ~(left + right) if phase[READ_OR] else left + right
 
     @always(clk.posedge)
     def scale() -> None:
-        if loading and (padding or not phase[0]):
+        """Scale the sum down as the pass requires, and round it."""
+        if loading and (padding or not phase[READ_OR]):
             scaled.next = 0
         elif loading:
             scaled.next = concat(sample[16:], False)
@@ -107,8 +125,13 @@ def fft(
     Only the lower half of each partial transform is kept, as the upper is its mirror.
     """
     size = len(cosines).bit_length() - 1
-    first_bin, last_bin, top, all_ones = bins[0], bins[-1], size - 1, len(cosines) - 1
-    first_stride, quarter, quadrant = 1 << top, size - 2, bits(2)
+    top, quarter, quadrant = size - 1, size - 2, bits(2)
+    constants = (
+        first_bin := Constant("FIRST_BIN", bins[0], "that is sent"),
+        last_bin := Constant("LAST_BIN", bins[-1], "that is sent"),
+        last_point := Constant("LAST_POINT", len(cosines) - 1, "of the transform"),
+        half_turn := Constant("HALF_TURN", 1 << top, "in the table of cosines"),
+    )
     phase = bits(8)  # one-hot
     loading, padding, ending, working, draining, writing = (flag() for _ in range(6))
     sending, opening, closing, imaginary, write, taking = (flag() for _ in range(6))
@@ -127,32 +150,36 @@ def fft(
 
     @always_comb
     def handshake() -> None:
-        s_axis.tready.next = loading and phase[0] and not padding
-        taking.next = loading and phase[0] and (padding or s_axis.tvalid)
+        s_axis.tready.next = loading and phase[READ_OR] and not padding
+        taking.next = loading and phase[READ_OR] and (padding or s_axis.tvalid)
         closing.next = angle[quarter] or half[0]
-        write.next = (loading or writing) and (phase[2] or phase[3] or phase[6] or phase[7])
-        quadrant.next = concat(phase[4], phase[4] or phase[0])
+        write.next = (loading or writing) and (
+            phase[WRITE_XR] or phase[WRITE_YR] or phase[WRITE_XI] or phase[WRITE_YI]
+        )
+        quadrant.next = concat(phase[READ_ER], phase[READ_ER] or phase[READ_OR])
 
     @always_comb
     def addresses() -> None:
+        """Samples are loaded in bit-reversed order; then each phase has its own word."""
         twiddle_at.next = concat(late_angle[size:quarter] + quadrant, late_angle[quarter:])
         if loading:
-            address.next = concat(reversed_at, phase[3])
+            address.next = concat(reversed_at, phase[WRITE_YR])
         elif sending:
             address.next = concat(at, imaginary)
-        elif phase[0] or phase[1]:
-            address.next = concat(at | half, phase[1])
-        elif phase[4] or phase[5]:
-            address.next = concat(at, phase[5])
-        elif phase[2] or phase[6]:
-            address.next = concat(x_at, phase[6])
+        elif phase[READ_OR] or phase[READ_OI]:
+            address.next = concat(at | half, phase[READ_OI])
+        elif phase[READ_ER] or phase[READ_EI]:
+            address.next = concat(at, phase[READ_EI])
+        elif phase[WRITE_XR] or phase[WRITE_XI]:
+            address.next = concat(x_at, phase[WRITE_XI])
         else:
-            address.next = concat(y_at, phase[7])
+            address.next = concat(y_at, phase[WRITE_YI])
 
     @always(clk.posedge)
     def control() -> None:
-        if taking or not (phase[0] and loading):
-            phase.next = concat(phase[7:], phase[7])
+        """Loading, then working and draining for each pass, then sending."""
+        if taking or not (phase[READ_OR] and loading):
+            phase.next = concat(phase[WRITE_YI:], phase[WRITE_YI])
         if write:
             if result[15] != result[14]:
                 loudness.next[1] = True
@@ -162,20 +189,20 @@ def fft(
         if s_axis.tvalid and s_axis.tready:
             m_axis.tuser.next = exponent
             padding.next = s_axis.tlast
-        if loading and phase[3]:
-            phase.next = 1
+        if loading and phase[WRITE_YR]:
+            phase.next = FIRST_PHASE
             at.next = at + 1
-            if at == all_ones:
+            if at == last_point:
                 loading.next = False
                 padding.next = False
                 working.next = True
                 half.next = 1
                 block_mask.next = 1
-                stride.next = first_stride
+                stride.next = half_turn
 
-        if working and phase[1]:
+        if working and phase[READ_OI]:
             late_angle.next = angle
-            ending.next = closing and (at | block_mask) == all_ones
+            ending.next = closing and (at | block_mask) == last_point
             if not writing:  # the pass has just begun
                 scaling.next = loudness
                 loudness.next = 0
@@ -183,7 +210,7 @@ def fft(
                     m_axis.tuser.next = m_axis.tuser + 2
                 elif loudness[0]:
                     m_axis.tuser.next = m_axis.tuser + 1
-        if working and phase[7]:
+        if working and phase[WRITE_YI]:
             writing.next = True
             x_at.next = at
             if opening:
@@ -195,7 +222,7 @@ def fft(
             angle.next = 0 if closing else angle + stride
             working.next = not ending
             draining.next = ending
-        if draining and phase[7]:
+        if draining and phase[WRITE_YI]:
             writing.next = False
             draining.next = False
             half.next = half << 1
@@ -206,19 +233,19 @@ def fft(
             if half[top]:
                 at.next = first_bin
 
-        if sending and phase[1]:
-            phase.next = 0
+        if sending and phase[READ_OI]:
+            phase.next = NO_PHASE
             m_axis.tdata.next = word
             m_axis.tlast.next = imaginary and at == last_bin
             m_axis.tvalid.next = True
         if m_axis.tvalid and m_axis.tready:
-            phase.next = 1
+            phase.next = FIRST_PHASE
             m_axis.tvalid.next = False
             imaginary.next = not imaginary
             if imaginary:
                 at.next = at + 1
         if rst or (m_axis.tvalid and m_axis.tready and m_axis.tlast):
-            phase.next = 1
+            phase.next = FIRST_PHASE
             loading.next = True
             padding.next = False
             working.next = False
@@ -234,6 +261,7 @@ def fft(
 
     butterfly = _butterfly(result, clk, phase, word, twiddle, scaling, loading, incoming, padding)
     return (
+        named("constants", localparams(clk, *_PHASES, FIRST_PHASE, NO_PHASE, *constants)),
         named("parts", single_port_ram(word, clk, address, write, result)),
         named("cosines", rom(twiddle, clk, twiddle_at, cosines)),
         named("butterfly", butterfly),

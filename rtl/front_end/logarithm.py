@@ -6,11 +6,13 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
 from rtl.axis import Axis, bits, flag, named
+from rtl.constants import Constant, localparams
 from rtl.memories import rom
 from rtl.signals import Block, Shape, Signal
 
 
 def clocks(beats: int, width: int) -> int:
+    """The most clocks that a frame of `beats` powers takes, each of `width` bits."""
     return beats * (width + 5)
 
 
@@ -28,7 +30,12 @@ def logarithm(
     Zero reads entry 0 of both. `mantissas` is a power of two long, and no shorter than `octaves`.
     """
     width, index_bits = len(s_axis.tdata), len(mantissas).bit_length() - 1
-    top, low = width - 1, width - 1 - index_bits
+    low = width - 1 - index_bits
+    constants = (
+        top := Constant("TOP_BIT", width - 1, "a power is shifted up until this bit is set"),
+        top_octave := Constant("TOP_OCTAVE", width, "of a power that needs no shift"),
+        zero_entry := Constant("ZERO_ENTRY", 1 << index_bits, "the first of the octaves' table"),
+    )
     value, octave, exponent = bits(width), bits(index_bits), bits(index_bits)
     address, sign = bits(index_bits + 1), len(m_axis.tdata)
     entry, level = (Shape(sign + 1, signed=True).signal() for _ in range(2))
@@ -40,19 +47,20 @@ def logarithm(
         if not shifting:
             address.next = concat(False, value[top:low])
         elif zero:
-            address.next = 1 << index_bits
+            address.next = zero_entry
         else:
             address.next = concat(True, octave)
 
     @always(clk.posedge)
     def control() -> None:
+        """Shift to the leading one, read the octave, read the mantissa, and send their sum."""
         octave_read.next = False
         mantissa_read.next = octave_read
         summed.next = mantissa_read
         if s_axis.tvalid and s_axis.tready:
             value.next = s_axis.tdata
             zero.next = s_axis.tdata == 0
-            octave.next = (exponent << 1) + width
+            octave.next = (exponent << 1) + top_octave
             m_axis.tlast.next = s_axis.tlast
             s_axis.tready.next = False
             shifting.next = True
@@ -78,6 +86,7 @@ def logarithm(
             mantissa_read.next = False
 
     return (
+        named("constants", localparams(clk, *constants)),
         named("tables", rom(entry, clk, address, [*mantissas, *octaves])),
         named("exponent", extend(exponent, s_axis.tuser)),
         look_up,

@@ -7,6 +7,7 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
 from rtl.axis import Axis, bits, counter, flag, named, partly_read
+from rtl.constants import Constant, localparams
 from rtl.memories import ram, rom
 from rtl.multiply import multiply_accumulate
 from rtl.signals import Block, Shape, Signal
@@ -15,6 +16,7 @@ Rows: TypeAlias = Sequence[tuple[int, int] | None]
 
 
 def clocks(columns: int, rows: Rows) -> int:
+    """The most clocks that a frame of `columns` values takes."""
     return columns * (1 + sum(row is not None for row in rows)) + 7 * len(rows)
 
 
@@ -33,10 +35,16 @@ def matrix(
 
     `rows` holds each beat's start and stride, or None for a beat of 0, which costs no products.
     """
-    size, last_column, last_row = len(table), columns - 1, len(rows) - 1
-    column, row, at = counter(columns), counter(len(rows)), counter(size)
+    column, row, at = counter(columns), counter(len(rows)), counter(len(table))
     at_bits = len(at)
-    flag_bit = 2 * at_bits
+    constants = (
+        size := Constant("TABLE_SIZE", len(table), "the table's address wraps here"),
+        last_column := Constant("LAST_COLUMN", columns - 1, "of the values in a frame"),
+        last_row := Constant("LAST_ROW", len(rows) - 1, "of the sums that are sent"),
+        flag_bit := Constant(
+            "COMPUTED", 2 * at_bits, "a plan's top bit, over its start and stride"
+        ),
+    )
     plans = [0 if own is None else 1 << flag_bit | own[0] << at_bits | own[1] for own in rows]
     plan, ahead, wrapped = bits(flag_bit + 1), bits(at_bits + 1), bits(at_bits + 1)
     source = Shape.of(s_axis.tdata)
@@ -59,6 +67,7 @@ def matrix(
 
     @always(clk.posedge)
     def control() -> None:
+        """Store the frame; then for each row fetch its plan, run along it, settle and send."""
         fetching.next = False
         planning.next = fetching
         wanted.next = running
@@ -108,6 +117,7 @@ def matrix(
 
     half = 1 << shift >> 1
     return (
+        named("constants", localparams(clk, *constants)),
         named("incoming", extend(incoming, s_axis.tdata)),
         named("frame", ram(value, clk, column, write, column, incoming, columns)),
         named("plans", rom(plan, clk, row, plans)),

@@ -24,6 +24,7 @@ def power(clk: Signal, rst: Signal, s_axis: Axis, m_axis: Axis) -> Block:
 
     @always(clk.posedge)
     def control() -> None:
+        """Square the real part, then the imaginary, and send their sum."""
         part.next = s_axis.tdata
         squaring.next = s_axis.tvalid and s_axis.tready
         adding.next = squaring and not s_axis.tready

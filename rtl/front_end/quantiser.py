@@ -6,6 +6,7 @@ from myhdl import always, always_comb, block
 
 from rtl.arithmetic import constant, extend
 from rtl.axis import Axis, counter, named, partly_read
+from rtl.constants import Constant, localparams
 from rtl.memories import rom
 from rtl.signals import Block, Shape, Signal
 
@@ -21,7 +22,8 @@ def quantiser(
     low, high = levels.low + min(*offsets, 0), levels.high + max(*offsets, 0)
     shape = Shape.holding(min(low, -1), max(high, 1 << above))
     level, offset, total = (shape.signal() for _ in range(3))
-    sign, largest = shape.bits - 1, Shape.of(m_axis.tdata).high
+    sign = Constant("SIGN", shape.bits - 1, "the bit that is set below code 0")
+    largest = Constant("LARGEST_CODE", Shape.of(m_axis.tdata).high, "to which louder bins clip")
 
     @always_comb
     def add() -> None:
@@ -57,4 +59,5 @@ def quantiser(
         source = [named("offsets", rom(offset, clk, beat, offsets)), count]
 
     widened = named("level", extend(level, s_axis.tdata))
-    return source, widened, named("fraction", partly_read(total)), add, clip
+    constants = named("constants", localparams(clk, sign, largest))
+    return constants, source, widened, named("fraction", partly_read(total)), add, clip

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from myhdl import always, always_comb, block, concat
 
 from rtl.axis import Axis, bits, flag, named, partly_read
+from rtl.constants import Constant, localparams
 from rtl.memories import rom
 from rtl.multiply import multiply_accumulate
 from rtl.signals import Block, Shape, Signal
@@ -30,7 +31,9 @@ def window(
     # the table. A window of odd length has no such middle, and stays below it.
     kept = length if length % 2 else length // 2
     fold = max((kept - 1).bit_length(), 2)
-    start = 0 if length % 2 else (1 << fold) - kept
+    first_place = 0 if length % 2 else (1 << fold) - kept
+    start = Constant("FIRST_PLACE", first_place, "in the table, of a frame's first weight")
+    folded = Constant("FOLDED", fold, "the bit of the place that is set in the second half")
     words = [word for row in [weights[0]] * start + list(weights[:kept]) for word in row]
     place, row, address = bits(fold + 1), bits(fold), bits(fold + emphasis)
     sample, weight = (Shape(16, signed=True).signal() for _ in range(2))
@@ -41,7 +44,7 @@ def window(
     @always_comb
     def handshake() -> None:
         starting.next = s_axis.tvalid and s_axis.tready and not early
-        row.next = ~place[fold:] if place[fold] else place[fold:]
+        row.next = ~place[fold:] if place[folded] else place[fold:]
         m_axis.tdata.next = total[top:shift]
         clear.next = early or (m_axis.tvalid and m_axis.tready) or rst
 
@@ -61,6 +64,7 @@ def window(
 
     @always(clk.posedge)
     def control() -> None:
+        """Take a sample, multiply it by its own weight, add, and send."""
         own.next = starting
         adding.next = own
         if s_axis.tvalid and s_axis.tready:
@@ -89,6 +93,7 @@ def window(
 
     half = 1 << shift >> 1
     return (
+        named("constants", localparams(clk, start, folded)),
         named("weights", rom(weight, clk, address, words)),
         named("mac", multiply_accumulate(total, clk, sample, weight, wanted, clear, half)),
         named("fraction", partly_read(total)),

@@ -2,6 +2,8 @@
 
 from typing import TypeAlias, get_args
 
+from msgspec.structs import replace
+
 from software_ref.errors import InputError
 from software_ref.front_end.cochlea import Cochlea
 from software_ref.front_end.constant_q import ConstantQ
@@ -26,6 +28,7 @@ __all__ = [
     "named_front_end",
 ]
 
+# The one list of front ends, which model files, the commands and the tests all follow.
 AudioFrontEnd: TypeAlias = LogPeriodogram | EqualLoudness | ConstantQ | MelBands | Mfcc | Cochlea
 FrontEnd: TypeAlias = AudioFrontEnd | Table
 
@@ -35,10 +38,18 @@ AUDIO_FRONT_ENDS: dict[str, type[AudioFrontEnd]] = {
 
 
 def named_front_end(
-    name: str | None = None, rate: int | None = None, hop: int | None = None
+    name: str | None = None, rate: int | None = None, hop: int | None = None, remove_dc: bool = True
 ) -> AudioFrontEnd:
-    """A front end whose window and hop last as long as its default ones, at any rate."""
-    kind = AUDIO_FRONT_ENDS.get(name or "log-periodogram")
+    """A front end to train with. Its window lasts as long at any rate, and it ignores a DC offset.
+
+    `name` is a key of `AUDIO_FRONT_ENDS`, by default "log-periodogram". `rate` is in hertz, by
+    default 16,000. `hop` is in samples. Without `remove_dc` it is the recipe of `hwsim features`.
+
+    >>> named_front_end("mel-bands", rate=8000).window_length
+    120
+    """
+    kind = AUDIO_FRONT_ENDS.get((name or "log-periodogram").lower())
     if kind is None:
         raise InputError(f"there is no front end {name!r}; choose {', '.join(AUDIO_FRONT_ENDS)}")
-    return kind.at_rate(DEFAULT_RATE if rate is None else rate).with_hop(hop)
+    usual = kind.at_rate(DEFAULT_RATE if rate is None else rate)
+    return replace(usual, remove_dc=remove_dc).with_hop(hop)

@@ -24,6 +24,8 @@ class Cochlea(Framed, frozen=True, tag="cochlea"):
     """ln(floor + each channel's power). It never stops: a frame is its value at the last sample.
 
     There is no window. A frame is twice as long as the envelope's lag, so it tells of its middle.
+    The filters pass no DC, but an offset rings in them as it starts. With `remove_dc` the bank
+    starts settled on the first sample, as a circuit does at its operating point.
     """
 
     bins: int = 23
@@ -60,6 +62,7 @@ class Cochlea(Framed, frozen=True, tag="cochlea"):
 
     @classmethod
     def at_rate(cls, rate: int) -> Self:
+        """With a window and hop that last as long at `rate` hertz as the defaults do."""
         check_rate(rate)
         usual = cls()
         bins = 1 + math.floor(usual.bins_per_octave * math.log2(_TOP * rate / usual.lowest_hertz))
@@ -67,9 +70,11 @@ class Cochlea(Framed, frozen=True, tag="cochlea"):
         return cls(bins, rate, window_length=length, hop=hop)
 
     def hertz(self, bin_number: int) -> float:
+        """The centre frequency of a 1-based bin."""
         return self.lowest_hertz * math.pow(2, (bin_number - 1) / self.bins_per_octave)
 
     def highest_hertz(self, bin_number: int) -> float:
+        """The upper skirt of a channel."""
         return min(self.hertz(bin_number) * (1 + 1 / self.quality), self.rate / 2)
 
     def louder(self, spectra: Floats, gain: float | Floats) -> Floats:
@@ -84,17 +89,20 @@ class Cochlea(Framed, frozen=True, tag="cochlea"):
         return np.asarray((s / self.quality / (s * s + s / self.quality + 1)) ** 2, np.complex128)
 
     def stream(self, blocks: Iterable[Floats], starts: Sequence[int]) -> Iterator[Floats]:
+        """Batches of the frames at ascending `starts`, holding one block of sound at a time."""
         from software_ref.front_end.cochlea_kernel import STATES, run_bank  # loads Numba
 
         taps, feedback = _sampled_filters(self)
         leak = -math.expm1(-1 / (self.rate * self.envelope_seconds))
         state, held = np.zeros((STATES, self.bins)), np.zeros(_TAPS - 1)
         origin, done = 1 - self.window_length, 0  # the frame at `origin` ends on the next sample
+        level = None if self.remove_dc else 0.0
         for block in blocks:
             for first in range(0, len(block), _PIECE):
                 if done == len(starts):
                     break
-                piece = block[first : first + _PIECE] * self.full_scale
+                level = block[0] if level is None else level
+                piece = (block[first : first + _PIECE] - level) * self.full_scale
                 ready = bisect_left(starts, origin + len(piece), lo=done)
                 wanted = np.asarray(starts[done:ready], np.int64) - origin
                 sound = np.concatenate([held, piece])
@@ -108,7 +116,7 @@ class Cochlea(Framed, frozen=True, tag="cochlea"):
             f"{self.bins}-channel cochlea, {self.bins_per_octave} an octave from "
             f"{self.lowest_hertz:g} Hz, Q {self.quality:g}, envelopes of "
             f"{1000 * self.envelope_seconds:g} ms, floor {self.floor:g}, {self.rate} Hz, "
-            f"full scale {self.full_scale:g}"
+            f"full scale {self.full_scale:g}{', offset removed' * self.remove_dc}"
         )
 
 

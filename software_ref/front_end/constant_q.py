@@ -9,6 +9,7 @@ import numpy as np
 from software_ref.arrays import Floats
 from software_ref.errors import InputError
 from software_ref.front_end.framed import DEFAULT_RATE, Framed, check_rate, log_power
+from software_ref.integer_front_end import StepBuilder
 
 _MAX_PER_OCTAVE = 96
 
@@ -35,6 +36,7 @@ class ConstantQ(Framed, frozen=True, tag="constant-q"):
 
     @classmethod
     def at_rate(cls, rate: int) -> Self:
+        """With a window and hop that last as long at `rate` hertz as the defaults do."""
         check_rate(rate)
         usual = cls()
         bins = math.floor(usual.bins_per_octave * math.log2(rate / 2 / usual.lowest_hertz))
@@ -42,11 +44,18 @@ class ConstantQ(Framed, frozen=True, tag="constant-q"):
         return cls(bins, rate, window_length=length, hop=round(usual.hop * rate / DEFAULT_RATE))
 
     def hertz(self, bin_number: int) -> float:
+        """The centre frequency of a 1-based bin."""
         return self.lowest_hertz * math.pow(2, (bin_number - 1) / self.bins_per_octave)
 
     def transform(self, frames: Floats) -> Floats:
-        parts = np.square(frames @ kernels_of(self))
+        """The log power in each bin of each frame."""
+        parts = np.square(frames @ _kernels(self))
         return log_power(parts[:, : self.bins] + parts[:, self.bins :])
+
+    def add_integer_steps(self, builder: StepBuilder) -> None:
+        """Products with the kernels, power, logarithm and codes."""
+        builder.add_kernels(_kernels(self))
+        builder.add_log_codes()
 
     def __str__(self) -> str:
         return (
@@ -56,7 +65,7 @@ class ConstantQ(Framed, frozen=True, tag="constant-q"):
 
 
 @lru_cache(maxsize=4)
-def kernels_of(front_end: ConstantQ) -> Floats:
+def _kernels(front_end: ConstantQ) -> Floats:
     """(window × 2 · bins): cosines, then sines. A tone has the level that a periodogram gives."""
     frame = front_end.window_length
     cycles = 1 / (math.pow(2, 1 / front_end.bins_per_octave) - 1)

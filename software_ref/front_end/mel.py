@@ -17,6 +17,7 @@ from software_ref.front_end.framed import (
     squared_magnitude,
     taper,
 )
+from software_ref.integer_front_end import StepBuilder
 
 _MAX_FILTERS = 256
 
@@ -44,6 +45,7 @@ class _Mel(Framed, frozen=True):
 
     @classmethod
     def at_rate(cls, rate: int) -> Self:
+        """With a window and hop that last as long at `rate` hertz as the defaults do."""
         check_rate(rate)
         usual = cls()
         length, hop = (round(n * rate / DEFAULT_RATE) for n in (usual.window_length, usual.hop))
@@ -71,16 +73,26 @@ class MelBands(_Mel, frozen=True, tag="mel-bands"):
 
     @property
     def triangles(self) -> Floats:
+        """The (FFT bins × bands) weights."""
         return _triangles(self.rate, self.fft_length, self.bins)
 
     def hertz(self, bin_number: int) -> float:
+        """The centre frequency of a 1-based bin."""
         return float(_corner_hertz(self.rate, self.bins)[bin_number])
 
     def highest_hertz(self, bin_number: int) -> float:
+        """The upper corner of a band's triangle."""
         return min(self.hertz(bin_number + 1), self.rate / 2)
 
     def transform(self, frames: Floats) -> Floats:
+        """The log power in each band of each frame."""
         return log_power(self._power(frames) @ self.triangles)
+
+    def add_integer_steps(self, builder: StepBuilder) -> None:
+        """Window, FFT, power, bands, logarithm and codes."""
+        builder.add_window(self.window, taper(self.window, self.window_length), self.pre_emphasis)
+        builder.add_bands(self.fft_length, self.triangles)
+        builder.add_log_codes()
 
     def __str__(self) -> str:
         return f"{self.bins} log mel bands, {self._framing()}"
@@ -108,20 +120,32 @@ class Mfcc(_Mel, frozen=True, tag="mfcc"):
 
     @property
     def gain_response(self) -> Floats:
+        """Only the log energy moves with gain."""
         return np.eye(1, self.bins).ravel()
 
     @property
     def triangles(self) -> Floats:
+        """The (FFT bins × filters) weights."""
         return _triangles(self.rate, self.fft_length, self.filters)
 
     @property
     def cosines(self) -> Floats:
+        """The (filters × bins − 1) weights of the coefficients after the first."""
         return _liftered_cosines(self.filters, self.bins, self.lifter)
 
     def transform(self, frames: Floats) -> Floats:
+        """The log energy and the coefficients of each frame."""
         power = self._power(frames)
         cepstra = log_power(power @ self.triangles) @ self.cosines
         return np.column_stack([log_power(power.sum(axis=1)), cepstra])
+
+    def add_integer_steps(self, builder: StepBuilder) -> None:
+        """Those of mel bands, with the whole power as a last band, and the cosine transform."""
+        builder.add_window(self.window, taper(self.window, self.window_length), self.pre_emphasis)
+        builder.add_bands(self.fft_length, self.triangles, with_total=True)
+        weights = np.zeros((self.bins, self.filters + 1))
+        weights[0, -1], weights[1:, :-1] = 1, self.cosines.T
+        builder.add_cepstral_codes(weights)
 
     def __str__(self) -> str:
         return f"{self.bins} MFCCs from {self.filters} filters, {self._framing()}"

@@ -1,7 +1,8 @@
 """From 16-bit samples to a model's codes, in exact integers. docs/pcm.md gives the formats."""
 
 from software_ref.integer_front_end.bands import Bands
-from software_ref.integer_front_end.chain import IntegerFrontEnd, Step
+from software_ref.integer_front_end.builder import StepBuilder
+from software_ref.integer_front_end.chain import IntegerFrontEnd
 from software_ref.integer_front_end.framing import Framing, Window
 from software_ref.integer_front_end.levels import Logarithm, Quantiser
 from software_ref.integer_front_end.products import Matrix
@@ -18,7 +19,7 @@ __all__ = [
     "Matrix",
     "Power",
     "Quantiser",
-    "Step",
+    "StepBuilder",
     "Window",
     "to_pcm",
 ]

@@ -58,6 +58,7 @@ class Bands:
 
     @property
     def output(self) -> Format:
+        """The sums, wide enough for the heaviest band."""
         heaviest = int(np.hstack([self._all_weights, self.weights]).sum(axis=0).max())
         beats = self.weights.shape[1]
         return Format(0, heaviest * self.source.high, beats, self.source.highest_exponent)

@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from software_ref.arrays import Integers
-from software_ref.front_end.framed import POWER_FLOOR
 from software_ref.integer_front_end.streams import constants
 from software_ref.step import Format, Frames
 
+# Keeps digital silence finite. It lies 72 dB under the rounding noise of 16-bit samples.
+POWER_FLOOR = 1e-6
 LOG_FLOOR = math.log(POWER_FLOOR)
 _MAX_MANTISSA_BITS = 10
 
@@ -42,11 +43,13 @@ class Logarithm:
 
     @cached_property
     def mantissas(self) -> Integers:
+        """By the bits after the leading one."""
         count = 1 << self.mantissa_bits
         return constants(np.log1p((np.arange(count) + 0.5) / count) / self.unit)
 
     @property
     def output(self) -> Format:
+        """Levels, in units above the floor."""
         highest = max(self.octaves[-1], 0) + self.mantissas[-1]
         return Format(0, max(int(highest), 2), self.source.beats)
 
@@ -70,6 +73,7 @@ class Quantiser:
 
     @property
     def output(self) -> Format:
+        """The codes."""
         return Format(0, self.largest, self.source.beats)
 
     def __call__(self, frames: Frames) -> Frames:

@@ -1,13 +1,17 @@
 """Frames times a matrix: cepstra, and the spectra that no FFT of radix 2 gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from software_ref.arrays import Integers
 from software_ref.integer_front_end.streams import rounded
 from software_ref.step import Format, Frames
+
+Rows: TypeAlias = Sequence[tuple[int, int] | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +23,7 @@ class Matrix:
 
     source: Format
     table: Integers
-    rows: list[tuple[int, int] | None]  # each beat's start and stride; None gives 0
+    rows: Rows  # each beat's start and stride; None gives 0
     shift: int = 0
 
     @cached_property
@@ -38,6 +42,7 @@ class Matrix:
 
     @property
     def output(self) -> Format:
+        """The rounded sums, with the exponents of the input."""
         largest = self.largest_total >> self.shift
         return Format(-largest, largest, len(self.rows), self.source.highest_exponent)
 

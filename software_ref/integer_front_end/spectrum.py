@@ -30,6 +30,7 @@ class Fft:
 
     @property
     def passes(self) -> int:
+        """How many times the transforms are joined in pairs."""
         return self.length.bit_length() - 1
 
     @cached_property
@@ -82,6 +83,7 @@ class Power:
 
     @property
     def output(self) -> Format:
+        """One beat for each bin."""
         largest = max(-self.source.low, self.source.high)
         return Format(0, 2 * largest**2, self.source.beats // 2, self.source.highest_exponent)
 

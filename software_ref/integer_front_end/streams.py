@@ -13,7 +13,11 @@ PCM = Format(WORD_LOW, WORD_HIGH)
 
 
 def to_pcm(sound: ArrayLike) -> NDArray[np.int16]:
-    """Sound with full scale at ±1 as 16-bit samples: rounded, halves to even, and clipped."""
+    """Sound with full scale at ±1 as 16-bit samples: rounded, halves to even, and clipped.
+
+    >>> to_pcm([-1.0, 0.25, 1.0]).tolist()
+    [-32768, 8192, 32767]
+    """
     scaled = np.rint(np.asarray(sound, np.float64) * -WORD_LOW)
     return np.asarray(np.clip(scaled, WORD_LOW, WORD_HIGH), np.int16)
 
