@@ -1,6 +1,6 @@
 """A recording's features, as batches, as an array or as a CSV file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from software_ref.arrays import Floats
 from software_ref.audio.recording import Recording
+from software_ref.compute.progress import Progress, no_progress
 from software_ref.front_end import AudioFrontEnd, LogPeriodogram
 from software_ref.outputs import write_stream
 
@@ -17,6 +18,7 @@ _USUAL = LogPeriodogram()
 
 
 def frame_starts(recording: Recording, front_end: AudioFrontEnd) -> range:
+    """The first sample of each whole frame, at the front end's rate."""
     return front_end.frame_starts(recording.samples_at(front_end.rate))
 
 
@@ -26,7 +28,7 @@ def stream_features(
     starts: Sequence[int] | None = None,
     *,
     highest_bin: int | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> Iterator[Floats]:
     """Batches of every whole frame, or of the frames at ascending `starts`.
 
@@ -35,11 +37,16 @@ def stream_features(
     recording.check_fits(front_end, highest_bin)
     if starts is None:
         starts = frame_starts(recording, front_end)
-    return front_end.stream(recording.blocks(front_end.rate, progress), starts)
+    return front_end.stream(recording.blocks_for(front_end, progress), starts)
 
 
 def read_features(path: str | Path, front_end: AudioFrontEnd = _USUAL) -> Floats:
-    """(frames × bins), where frame k starts at sample k · hop of the front end's rate."""
+    """The (frames × bins) features of an audio file, by default in the recipe of `esl`.
+
+    Frame k starts at sample k · hop of the front end's rate. For a model's input:
+
+        spectra = read_features("take.wav", model.front_end)
+    """
     return np.concatenate(list(stream_features(Recording.open(path), front_end)))
 
 
@@ -47,9 +54,9 @@ def write_features(
     path: str | Path,
     output: Path,
     front_end: AudioFrontEnd = _USUAL,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> int:
-    """Write a row for each whole frame, and return how many there are."""
+    """Write a CSV row to `output` for each whole frame of the audio at `path`; count them."""
     recording = Recording.open(path)
     batches = stream_features(recording, front_end, progress=progress)
     write_stream(output, chain([",".join(front_end.column_names) + "\n"], map(_rows, batches)))

@@ -5,7 +5,6 @@ A player's resampler fades the last twentieth of the band away, and a model may 
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 import numpy as np
 
@@ -14,19 +13,25 @@ from software_ref.arrays import Floats
 _TRANSITION = 0.02  # of the narrower band
 PASSBAND = 1 - _TRANSITION  # the share of a lower rate's band that is left as it was
 _RINGING = 1600  # samples of the lower rate, by which the filter has died away
+_END = 4096  # samples whose mean is the offset at one end
 _BLOCK = 2**16  # samples of the higher rate, roughly
 
 
-def resample(blocks: Iterable[Floats], source: int, target: int, total: int) -> Iterator[Floats]:
-    """The first `total` samples at the `target` rate, with no delay, by overlapping FFTs."""
+def resample(
+    blocks: Iterable[Floats], source: int, target: int, total: int, keep_offset: bool = False
+) -> Iterator[Floats]:
+    """The first `total` samples at the `target` rate, with no delay, by overlapping FFTs.
+
+    Rates are in hertz. Beyond each end lie zeros, or with `keep_offset` the mean at that end.
+    """
     down, up = (rate // math.gcd(source, target) for rate in (source, target))
     # Lengths count periods: `down` samples in, and `up` out.
     margin = -(-_RINGING // min(down, up))
     periods = 2 ** math.ceil(math.log2(max(4 * margin, _BLOCK / max(down, up))))
     taken, given, advance = periods * down, periods * up, periods - 2 * margin
     gains = _gains(taken, given)
-    held = np.zeros(margin * down)
-    for block in chain(blocks, [np.zeros(2 * taken)]):
+    held = np.empty(0)
+    for block in _extended(blocks, margin * down, 2 * taken, keep_offset):
         held = np.concatenate([held, block])
         while len(held) >= taken and total:
             kept = np.fft.rfft(held[:taken])[: len(gains)] * gains
@@ -35,6 +40,18 @@ def resample(blocks: Iterable[Floats], source: int, target: int, total: int) -> 
             sound = np.fft.irfft(kept, given)[margin * up :][: min(advance * up, total)]
             yield sound
             held, total = held[advance * down :], total - len(sound)
+
+
+def _extended(
+    blocks: Iterable[Floats], before: int, after: int, keep_offset: bool
+) -> Iterator[Floats]:
+    end = np.empty(0)
+    for block in blocks:
+        if not len(end):
+            yield np.full(before, block[:_END].mean() if keep_offset else 0.0)
+        yield block
+        end = np.concatenate([end, block[-_END:]])[-_END:]
+    yield np.full(after, end.mean() if keep_offset else 0.0)
 
 
 def _gains(taken: int, given: int) -> Floats:

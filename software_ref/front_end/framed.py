@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import ClassVar, Self
 
@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from software_ref.arrays import Floats
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.front_end.spectrum import Spectrum
 from software_ref.integer_front_end.framing import Framing, frame_offsets
 from software_ref.integer_front_end.levels import POWER_FLOOR
@@ -79,6 +79,7 @@ class Framed(_Conditioned, frozen=True):
     full_scale: float = INT16_SCALE
 
     column_prefix: ClassVar[str]
+    offset_bins: ClassVar[int] = 0  # the lowest bins, which `remove_dc` alters in any sound
     lead: ClassVar[int] = 0  # samples before its start that a frame also needs
 
     def __post_init__(self) -> None:
@@ -111,11 +112,14 @@ class Framed(_Conditioned, frozen=True):
     @property
     def column_names(self) -> list[str]:
         """The header of a table of these features."""
-        return [f"{self.column_prefix}.{number}" for number in range(1, self.bins + 1)]
+        prefix = self.column_prefix + "_ac" * self.remove_dc
+        return [f"{prefix}.{number}" for number in range(1, self.bins + 1)]
 
     def check_source(self, source: Spectrum) -> None:
+        """Refuse spectra of another recipe. `check_offset_bins` judges one that differs in DC."""
         super().check_source(source)
-        if isinstance(source, Framed) and source.with_hop(self.hop) != self:
+        free = {"hop": self.hop, "remove_dc": self.remove_dc}
+        if isinstance(source, Framed) and replace(source, **free) != self:
             raise InputError(
                 f"the model expects {self}, and the data is {source}; train a model on this data"
             )
@@ -160,3 +164,20 @@ class Framed(_Conditioned, frozen=True):
         window = f"{self.window}({self.window_length})"
         removed = ", offset removed" * self.remove_dc
         return f"{self.rate} Hz, {window}, full scale {self.full_scale:g}{removed}"
+
+
+def check_offset_bins(expected: Spectrum, source: Spectrum, bins_read: Collection[int]) -> None:
+    """Refuse spectra that treat DC otherwise than a model's front end, if the model could tell.
+
+    In sound with no offset, `remove_dc` alters only the bins that the window blurs with 0 Hz.
+    `bins_read` counts from 1.
+    """
+    if not (isinstance(expected, Framed) and isinstance(source, Framed)):
+        return
+    if expected.remove_dc != source.remove_dc and min(bins_read) <= expected.offset_bins:
+        model, data = ("without", "with") if expected.remove_dc else ("with", "without")
+        raise InputError(
+            f"the model reads bin {min(bins_read)} of frames {model} their DC offset, and these "
+            f"spectra were made {data} it; give the model the recordings, or a table from "
+            f"`hwsim features` {data} {option('remove_dc', True)}, or train on these"
+        )

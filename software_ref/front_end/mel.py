@@ -65,6 +65,7 @@ class MelBands(_Mel, frozen=True, tag="mel-bands"):
     fft_length: int = 256
 
     column_prefix: ClassVar[str] = "mel"
+    offset_bins: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()

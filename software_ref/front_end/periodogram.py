@@ -17,6 +17,8 @@ class _Periodogram(Framed, frozen=True):
     bins: int = 256
     window: Literal["hamming"] = "hamming"
 
+    offset_bins: ClassVar[int] = 1
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.bins > self.window_length // 2:

@@ -6,16 +6,19 @@ from typing import Annotated
 import typer
 
 from gen.command_line import BUILD, Json, report
-from hwsim.cli.audio_options import FrontEndName, Hop, Rate, check_output
+from hwsim.cli.audio_options import FrontEndName, Hop, Rate
 from hwsim.cli.terminal import progress_bar
 from software_ref.errors import InputError
 
 
 def features(
-    audio: Annotated[Path, typer.Argument(metavar="AUDIO", help="A WAV, FLAC or SPHERE file.")],
+    audio: Annotated[Path, typer.Argument(metavar="AUDIO", help="An audio file.")],
     hop: Hop = None,
     kind: FrontEndName = None,
     rate: Rate = None,
+    remove_dc: Annotated[
+        bool, typer.Option("--remove-dc", help="Take out any DC offset, as training on audio does.")
+    ] = False,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="The file. [default: build/AUDIO.csv]")
     ] = None,
@@ -25,12 +28,13 @@ def features(
     from software_ref.audio import write_features
     from software_ref.audio.recording import AUDIO_SUFFIXES
     from software_ref.front_end import named_front_end
+    from software_ref.outputs import check_writable
 
-    front_end = named_front_end(kind, rate, hop)
+    front_end = named_front_end(kind, rate, hop, remove_dc)
     output = output or BUILD / f"{audio.stem}.csv"
-    check_output(output, audio)
     if output.suffix.lower() in AUDIO_SUFFIXES:
         raise InputError(f"{output} is named as audio, and features are a table; end it in .csv")
+    check_writable(output)
     with progress_bar("Reading") as progress:
         frames = write_features(audio, output, front_end, progress)
     report(

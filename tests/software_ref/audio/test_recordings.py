@@ -51,7 +51,7 @@ def test_sphere_and_riff_copies_give_the_same_features(sample):
     licensed = load_data(beside_esl("timit-ldc-layout")).items
     assert [u.sentence.text for u in licensed] == ["sa2", "si1466"]
     for sphere in licensed:
-        riff = sample[sphere.speaker, sphere.sentence.text]
+        riff = sample[sphere.recording.path.parent.name.lower(), sphere.sentence.text]
         assert sphere.segments == riff.segments
         assert np.array_equal(*(read_features(u.recording.path) for u in (sphere, riff)))
 
@@ -116,7 +116,7 @@ def test_audio_written_to_a_pipe_is_not_called_truncated(size, tmp_path):
         (b"x.1,x.2\n" * 9, 0, "is damaged or is not audio"),
         (NOISE[:0], 16_000, "is empty: it has a header"),
         (NOISE[:511], 16_000, "is too short: it lasts 31.9 ms and one frame takes 32 ms"),
-        (NOISE, 8000, "has too low a rate.*--rate 8000"),
+        (NOISE, 8000, "has too low a rate.*rate.8000"),
         (np.r_[NOISE[:8000], np.nan], 16_000, "has a sample at 0.500 s that is NaN"),
     ],
     ids=range(6),
@@ -130,7 +130,7 @@ def test_bad_audio_names_the_file_and_the_cause(content, rate, message, tmp_path
 
 def test_a_low_rate_will_do_if_it_holds_the_models_bins(example1, tmp_path):
     soundfile.write(tmp_path / "phone.wav", NOISE, 8000)
-    assert Labeller(example1, tmp_path / "phone.wav").frames == 78
+    assert Labeller(example1, tmp_path / "phone.wav").recording.seconds == 2.5
     soundfile.write(tmp_path / "low.wav", NOISE, 4000)
     with pytest.raises(InputError, match=r"low.wav .* 4000 Hz, and the model reads up to 2312 Hz"):
         Labeller(example1, tmp_path / "low.wav")

@@ -27,7 +27,7 @@ def test_silence_is_left_out_at_any_level(name, background, gain):
 
 @pytest.mark.parametrize("level", [0, 0.1])
 def test_a_steady_sound_is_kept_whole_however_long(level):
-    spectra = np.random.default_rng(0).normal(0, level, (5000, 256))
+    spectra = np.random.default_rng(0).normal(15, level, (5000, 256))
     kept = np.concatenate(list(without_silence(np.array_split(spectra, 7), LogPeriodogram())))
     assert np.array_equal(kept, spectra)
 
