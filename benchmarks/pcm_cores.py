@@ -4,8 +4,8 @@ import os
 import time
 
 from gen.verilog import core_for
-from hwsim.digital.staged import verify_staged
 from hwsim.digital.synthesis import synthesise
+from hwsim.digital.verification import verify_rtl
 from software_ref.catalogue import load_model
 from software_ref.coding import LOG_PERIODOGRAM_CODING
 from software_ref.data import load_data
@@ -40,7 +40,7 @@ print("|---|---|---|---|---|---|")
 tests = [item.recording for item in load_data("timit-sample").items if item.is_test]
 for name in ("`dcl-iy`", "`mel-bands`"):
     started, cpu = time.perf_counter(), sum(os.times()[:4])
-    run = verify_staged(core_for(MODELS[name], takes="pcm"), tests)
+    run = verify_rtl(core_for(MODELS[name], takes="pcm"), tests)
     assert run.failure is None, run.failure
     print(
         f"| {name} | {run.frames:,} | {run.mismatches} | {run.clocks / run.frames:,.0f} | "

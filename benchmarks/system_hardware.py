@@ -3,9 +3,10 @@
 import numpy as np
 
 from gen.verilog import core_for
-from gen.verilog.staged import Run
-from hwsim.digital.staged import verify_runs
+from gen.verilog.playback import Playback
+from hwsim.digital.data_playbacks import Playlist
 from hwsim.digital.synthesis import synthesise
+from hwsim.digital.verification import verify_rtl
 from rtl.conceptor.core import sleeping_clocks
 from software_ref.catalogue import load_model
 from software_ref.data import load_data
@@ -46,12 +47,14 @@ def activity(model):
         ("with 3 s pauses", "both", model, list(map(with_pause, plain))),
     ):
         core, frames = core_for(part, takes="codes"), sum(map(len, streams))
-        result = verify_runs(core, [(Run(heard, codes), len(codes)) for codes in streams], frames)
+        result = verify_rtl(
+            core, Playlist.of([Playback(heard, codes) for codes in streams], frames)
+        )
         assert result.passed, result
         awake, counted = frames, frames * core.clocks
         if part is model:
             awake = sum(int(model.gate.awake(codes).sum()) for codes in streams)
-            counted = awake * core.classifier[-1].clocks + frames  # a clock for each verdict
+            counted = awake * core.stages[-1].clocks + frames  # a clock for each verdict
             counted += (frames - awake) * sleeping_clocks(model.front_end.bins + 1)
         print(
             f"| {heard} | {name} | {awake / frames:.1%} | {result.clocks / frames:,.1f} "

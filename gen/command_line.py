@@ -38,6 +38,9 @@ Input = Annotated[
     ),
 ]
 Bits = Annotated[int | None, typer.Option(help="Input width, 4 to 16. [default: the model's]")]
+Top = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The top module's name. [default: MODEL_core]")
+]
 Pipeline = Annotated[
     int | None,
     typer.Option(help="Register stages of a parallel core; 0 is combinational. [default: 1]"),

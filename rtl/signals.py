@@ -35,6 +35,10 @@ class Shape(NamedTuple):
     def join(self, other: "Shape") -> "Shape":
         return self.holding(min(self.low, other.low), max(self.high, other.high))
 
+    def in_bytes(self) -> "Shape":
+        """Widened to whole bytes, as AXI4-Stream has `tdata`."""
+        return self._replace(bits=-(-self.bits // 8) * 8)
+
     def signal(self) -> Signal:
         if self.bits == 1:
             return myhdl.Signal(False)

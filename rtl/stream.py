@@ -116,6 +116,18 @@ def bit(result: Signal, source: Signal, position: int) -> Block:
 
 
 @block
+def low_bits(result: Signal, source: Signal) -> Block:
+    """As many of the source's lowest bits as the result has."""
+    count = len(result)
+
+    @always_comb
+    def logic() -> None:
+        result.next = source[count:]
+
+    return logic
+
+
+@block
 def sticky_counter(result: Signal, clk: Signal, step: Signal, restart: Signal, start: int) -> Block:
     """Counts steps. Its top bit, once set, stays set while the others wrap."""
     top = 1 << (len(result) - 1)

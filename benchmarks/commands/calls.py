@@ -18,7 +18,6 @@ from gen.verilog import core_for, emit_verilog
 from hwsim.analog import listening
 from hwsim.analog.sweep import ModelSubject, Sweep, run_sweep
 from hwsim.analog.verification import verify_spice
-from hwsim.digital.staged import verify_staged
 from hwsim.digital.synthesis import synthesise
 from hwsim.digital.verification import verify_rtl
 from hwsim.programs import PROGRAMS
@@ -63,7 +62,7 @@ def net_core(arch):
 
 
 def on_sentence(core):
-    return verify_staged(core, [Recording.open("sentence.wav")])
+    return verify_rtl(core, [Recording.open("sentence.wav")])
 
 
 def swept(chips):

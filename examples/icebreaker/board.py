@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from gen.verilog import StagedCore, core_for
-from gen.verilog.folder import Files
+from gen.verilog import Core, core_for
+from gen.verilog.bench import Files
 from software_ref.catalogue import load_model, model_name
 from software_ref.errors import InputError
 
@@ -64,14 +64,16 @@ def choose_clock(rate: int, needed_hertz: float) -> Clock:
 
 @dataclass(frozen=True)
 class Board:
-    core: StagedCore
+    core: Core
     gain_bits: int = DEFAULT_GAIN_BITS
 
     @classmethod
-    def for_model(cls, source: str, gain_bits: int = DEFAULT_GAIN_BITS) -> "Board":
-        core = core_for(load_model(source), model_name(source), takes="pcm")
-        assert isinstance(core, StagedCore)
-        return cls(core, gain_bits)
+    def for_model(
+        cls, source: str, gain_bits: int = DEFAULT_GAIN_BITS, top: str | None = None
+    ) -> "Board":
+        return cls(
+            core_for(load_model(source), model_name(source), takes="pcm", top=top), gain_bits
+        )
 
     @property
     def rate(self) -> int:
@@ -100,13 +102,15 @@ class Board:
         return [*MODULES, self.core.source_name]
 
     def files(self) -> Files:
+        if f"{self.core.top}.v" in MODULES:
+            raise InputError(f"the board has its own module {self.core.top}; choose another --top")
         clock, longest = self.clock, max(map(len, self.texts))
         if (baud := (10 * longest + 2) * self.rate / self.hop) > BAUD:
             raise InputError(
                 f"a line for every frame needs {baud:.0f} baud, and the board sends {BAUD}; "
                 "train the model with a longer --hop or shorter class names"
             )
-        class_bits, place_bits = self.core.manifest["ports"]["m_axis_tdata"], longest.bit_length()
+        class_bits, place_bits = (len(self.texts) - 1).bit_length(), longest.bit_length()
         slots = b"".join(text.ljust(2**place_bits, b"\0") for text in self.texts)
         settings = {
             "CORE": self.core.top,
@@ -115,6 +119,7 @@ class Board:
             "CLOCKS_A_MIC_BIT": clock.clocks_a_mic_bit,
             "CLOCKS_A_UART_BIT": round(clock.hertz / BAUD),
             "GAIN_BITS": self.gain_bits,
+            "LABEL_BITS": self.core.ports["m_axis_tdata"],
             "CLASS_BITS": class_bits,
             "PLACE_BITS": place_bits,
         }
@@ -122,7 +127,8 @@ class Board:
             settings |= {"WEIGHTS_AT": WEIGHTS_AT, "WEIGHT_BYTES": len(self.core.weights)}
         return {
             **{name: (HERE / name).read_bytes() for name in (*MODULES, "icebreaker.pcf")},
-            self.core.source_name: self.core.verilog,
+            **self.core.design_files(),
+            **self.core.notices,
             "settings.vh": "".join(f"`define {name} {value}\n" for name, value in settings.items()),
             "labels.hex": slots.ljust(2 ** (class_bits + place_bits), b"\0").hex("\n") + "\n",
         }

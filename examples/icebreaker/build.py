@@ -1,23 +1,28 @@
 """Build a model into a bitstream for the iCEBreaker."""
 
 import json
-import tempfile
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from board import DEFAULT_GAIN_BITS, DEFAULT_MODEL, Board
 
-from gen.command_line import BUILD, MODEL_HELP, Json, new_app, report, run
-from gen.folders import check_folder
+from gen.command_line import BUILD, MODEL_HELP, Json, Top, new_app, report, run
+from gen.progress import progress_bar
 from hwsim import programs
-from hwsim.cli.terminal import progress_bar
-from hwsim.digital.conceptor_fit import check_rom_fits, way_out
-from hwsim.digital.synthesis import DEVICES, read_usage, run_tool, shortfalls
+from hwsim.digital.synthesis import (
+    check_weights_fit,
+    packed_cells,
+    placer_command,
+    run_tool,
+    way_out,
+)
+from hwsim.digital.targets import TARGETS
 from software_ref.errors import InputError
-from software_ref.outputs import write_files
+from software_ref.outputs import check_files, write_files
+from software_ref.outputs.temporary import scratch_folder
 
-DEVICE = DEVICES["up5k"]
+TARGET = TARGETS["up5k"]
 IMAGE, REPORT = "icebreaker.bin", "icebreaker.json"
 
 app = new_app()
@@ -29,26 +34,28 @@ GainBits = Annotated[
 
 def synthesise(board: Board, folder: Path) -> None:
     """Leaves netlist.json, and netlist.v for a simulator, beside the board's files."""
-    script = DEVICE.yosys_script(" ".join(board.sources), "icebreaker", "-json netlist.json")
-    run_tool(folder, [programs.YOSYS.require(), "-q", "-p", f"{script}; write_verilog netlist.v"])
+    script = TARGET.yosys_script(" ".join(board.sources), "icebreaker")
+    script += "; write_json netlist.json; write_verilog netlist.v"
+    run_tool(folder, [programs.YOSYS.require(), "-q", "-p", script])
 
 
 def build(board: Board, output: Path) -> dict[str, Any]:
-    nextpnr, icepack = programs.NEXTPNR.require(), programs.ICEPACK.require()
-    check_rom_fits(board.core.model, "up5k")
+    """Write the bitstream and its sources into `output`, and return what it takes of the part."""
+    programs.NEXTPNR.require()
+    icepack = programs.ICEPACK.require()
+    check_weights_fit(board.core.model, TARGET)
     files, megahertz = board.files(), board.clock.hertz / 1e6
-    check_folder(output, REPORT, [*files, IMAGE, REPORT])
-    with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
-        folder = Path(scratch)
+    check_files(output, [*files, IMAGE, REPORT])
+    with scratch_folder() as folder:
         write_files(folder, files)
         synthesise(board, folder)
-        place = [nextpnr, "--up5k", "--package", DEVICE.package, "--json", "netlist.json"]
-        place += ["--pcf", "icebreaker.pcf", "--freq", str(megahertz), "--timing-allow-fail"]
-        usage = read_usage(run_tool(folder, [*place, "--pack-only"])[0])
-        if lacking := shortfalls(usage):
-            advice = way_out(board.core.model, "up5k", usage["ICESTORM_RAM"][0])
+        place = placer_command(TARGET, "netlist.json", "--pcf", "icebreaker.pcf")
+        place += ["--freq", str(megahertz), "--timing-allow-fail"]
+        usage = TARGET.usage(packed_cells(run_tool(folder, [*place, "--pack-only"])[0]))
+        if lacking := TARGET.shortfalls(usage):
+            advice = way_out(board.core.model, TARGET, usage)
             raise InputError(
-                f"the model is too large for the UP5K: it needs {' and '.join(lacking)}; "
+                f"the model is too large for the {TARGET}: it needs {' and '.join(lacking)}; "
                 f"{advice or 'choose a smaller one'}"
             )
         run_tool(folder, [*place, "--asc", "board.asc", "--report", "timing.json"])
@@ -63,10 +70,8 @@ def build(board: Board, output: Path) -> dict[str, Any]:
         image = board.flash_image((folder / "board.bin").read_bytes())
     facts = {
         "generator": "hwsim",
-        "cells": usage["ICESTORM_LC"][0],
-        "block_rams": usage["ICESTORM_RAM"][0],
-        "dsps": usage["ICESTORM_DSP"][0],
-        "sprams": usage["ICESTORM_SPRAM"][0],
+        "terms": board.core.model.terms,
+        **{key: usage[key] for key in ("cells", "block_rams", "dsps", "sprams")},
         "clock_mhz": megahertz,
         "fmax_mhz": round(min(rate["achieved"] for rate in rates), 2),
         "sample_rate": round(board.clock.sample_rate, 2),
@@ -79,12 +84,13 @@ def build(board: Board, output: Path) -> dict[str, Any]:
 def main(
     model: ModelName = DEFAULT_MODEL,
     gain_bits: GainBits = DEFAULT_GAIN_BITS,
+    top: Top = None,
     output: Annotated[Path, typer.Option("-o", "--output")] = BUILD / "icebreaker",
     as_json: Json = False,
 ) -> None:
     """Build a bitstream that listens to an I²S microphone and prints labels on the UART."""
     with progress_bar("Building"):
-        facts = build(Board.for_model(model, gain_bits), output)
+        facts = build(Board.for_model(model, gain_bits, top), output)
     report(
         as_json,
         {"image": output / IMAGE, **facts},

@@ -57,7 +57,7 @@ module icebreaker (
     assign {flash_cs_n, flash_sck, flash_mosi} = 3'b100;
 `endif
 
-    wire [`CLASS_BITS-1:0] label;
+    wire [`LABEL_BITS-1:0] label;
     wire label_valid, label_ready;
     `CORE core (
         .clk(clk), .rst(rst),
@@ -71,7 +71,8 @@ module icebreaker (
     label_uart #(
         .CLOCKS_A_BIT(`CLOCKS_A_UART_BIT), .CLASS_BITS(`CLASS_BITS), .PLACE_BITS(`PLACE_BITS)
     ) uart (
-        .clk(clk), .rst(rst), .tdata(label), .tvalid(label_valid), .tready(label_ready),
+        .clk(clk), .rst(rst),
+        .tdata(label[`CLASS_BITS-1:0]), .tvalid(label_valid), .tready(label_ready),
         .tx(uart_tx)
     );
 endmodule

@@ -1,7 +1,6 @@
 """Simulate the board from its microphone's pins to its UART's, against the reference."""
 
 import re
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -12,13 +11,14 @@ from board import BAUD, DEFAULT_GAIN_BITS, DEFAULT_MODEL, HERE, Board
 
 from build import GainBits, ModelName, synthesise
 from gen.command_line import CHECK_FAILED, new_app, run
-from gen.verilog.folder import Files
+from gen.verilog.bench import Files
 from hwsim import programs
 from hwsim.digital.simulators import choose_simulator
 from software_ref.arrays import Floats
 from software_ref.audio.recording import Recording
 from software_ref.integer_front_end import PCM
 from software_ref.outputs import write_files
+from software_ref.outputs.temporary import scratch_folder
 from software_ref.step import Frames
 
 _WORD = 2**23
@@ -51,8 +51,7 @@ def simulate(
     expected = [board.texts[index] for index in classes.values.ravel()]
 
     flash = board.flash_image(b"\0")
-    with tempfile.TemporaryDirectory(prefix="hwsim-") as scratch:
-        folder = Path(scratch)
+    with scratch_folder() as folder:
         surroundings: Files = {
             "words.hex": "\n".join(f"{word % (2 * _WORD):x}" for word in words.tolist()) + "\n",
             "flash.hex": flash.hex("\n") + "\n",

@@ -13,6 +13,7 @@ from gen.command_line import (
     Input,
     Json,
     Pipeline,
+    Top,
     new_app,
     report,
     run,
@@ -32,6 +33,7 @@ def emit(
     takes: Input = None,
     pipeline: Pipeline = None,
     bits: Bits = None,
+    top: Top = None,
     output: Annotated[
         Path | None, typer.Option("-o", "--output", help="The folder. [default: build/MODEL]")
     ] = None,
@@ -43,7 +45,7 @@ def emit(
     model = load_model(classifier)
     with progress_bar("Emitting"):
         core = emit_verilog(
-            model, folder, name, arch=arch, takes=takes, pipeline=pipeline, bits=bits
+            model, folder, name, arch=arch, takes=takes, pipeline=pipeline, bits=bits, top=top
         )
     report(
         as_json,

@@ -1,161 +1,240 @@
-"""A model as a core of either architecture."""
+"""A model as hardware: its Verilog, its manifest and its bench."""
 
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, Literal
 
 import msgspec
 
-from gen.lowering import lower, reference_outputs
-from gen.netlist import Netlist, passes
-from gen.stimulus import Stimulus, corner_frames, random_frames
-from gen.stream import Machine, build_machine
-from gen.verilog import folder, header
+from gen.folders import read_marker
+from gen.lowering import reference_outputs
+from gen.netlist import Netlist
+from gen.stimulus import corner_frames, random_frames
+from gen.stream import build_machine
+from gen.verilog import header, playback
+from gen.verilog.bench import MANIFEST, Bench, Files
+from gen.verilog.chain import StageChain
 from gen.verilog.conversion import convert
 from gen.verilog.parallel import ParallelDesign
+from gen.verilog.playback import Playback
+from gen.verilog.stage import Stage
 from gen.verilog.stream import StreamDesign
+from rtl.signals import Shape
 from software_ref.errors import InputError
-from software_ref.model_file import QuantileModel, model_json
+from software_ref.integer_front_end import PCM, IntegerFrontEnd
+from software_ref.model import Model
+from software_ref.model_file import model_json
+from software_ref.network import Network, require_network
+from software_ref.step import Format, Frames
 
-GENERATED_FRAMES = 1000
+EMITTED_FRAMES = 1000
+# The keys of a manifest that say which core a folder holds.
+_IDENTITY = "top", "arch", "latency", "classes", "input", "bins", "formula", "thresholds"
 
 
 @dataclass(frozen=True)
-class Core(ABC):
-    model: QuantileModel
-    top: str
-    netlist: Netlist  # what the core computes, node by node
+class Core:
+    """A model's hardware, as `core_for` and `emit_verilog` return it.
 
-    arch: ClassVar[str]
-    takes: ClassVar[str] = "codes"
-    real_time_hertz: ClassVar[float | None] = None
-    clocks: ClassVar[int] = 1
+    Its `arch` is "parallel" or "stream" for a network on codes, which is one module of fixed
+    latency. Any other core is "staged": a chain of modules that are joined by streams.
+    """
+
+    model: Model
+    top: str  # the name of its top module
+    arch: Literal["parallel", "stream", "staged"]
+    stages: tuple[Stage, ...] = ()  # none if parallel; the last gives one class index a beat
+    front_end: IntegerFrontEnd | None = None  # for a core that takes PCM
+    netlist: Netlist | None = None  # what it computes, node by node; None if staged
+    folder: Path | None = None  # where it was emitted, and may have been edited since
+
+    @cached_property
+    def design(self) -> ParallelDesign | StreamDesign | None:
+        """Its MyHDL design; None if staged, where each stage has a block of its own."""
+        if self.arch == "stream":
+            return StreamDesign(build_machine(self._network))
+        return ParallelDesign(self.netlist) if self.netlist else None
+
+    @cached_property
+    def bench(self) -> Bench:
+        """Its ports and streams, and the reference that they must equal."""
+        if self.arch == "parallel":
+            assert self.netlist
+            reference = partial(reference_outputs, self._network)
+            return Bench.of_parallel(self.top, ParallelDesign(self.netlist), reference)
+        return replace(self.chain.bench(), latency=self.latency)
+
+    @cached_property
+    def chain(self) -> StageChain:
+        """Its stages, joined."""
+        source = PCM if self.front_end else self._codes
+        return StageChain(self.top, source, self.front_end is None, self.stages)
 
     @property
-    @abstractmethod
-    def design(self) -> ParallelDesign | StreamDesign: ...
+    def takes(self) -> Literal["codes", "pcm"]:
+        """Whether its input is the codes of spectra or 16-bit samples."""
+        return "pcm" if self.front_end else "codes"
 
     @property
-    @abstractmethod
-    def latency(self) -> int: ...
+    def ports(self) -> dict[str, int]:
+        """The width of each port, in bits."""
+        return {name: len(signal) for name, signal in self.bench.ports.items()}
 
     @property
-    @abstractmethod
-    def summary(self) -> str: ...
-
-    @abstractmethod
-    def _ports_comment(self) -> str: ...
-
-    @abstractmethod
-    def _bench(self, stimulus: Stimulus) -> folder.Files:
-        """The checks and their vectors, which hold the answers of the reference."""
+    def latency(self) -> int | None:
+        """The clocks from a frame's last beat to its answer; None if staged."""
+        return self.design.latency if self.design else None
 
     @property
-    def tables(self) -> folder.Files:
-        """The files that the Verilog reads, which a tool needs beside it."""
-        return {}
+    def clocks(self) -> int:
+        """The most that a frame takes, even if no two stages ever worked at once."""
+        return self.bench.clocks
 
-    def design_files(self) -> dict[str, bytes]:
-        """The Verilog and its tables, by file name."""
-        return {self.source_name: self.verilog.encode()}
+    @property
+    def real_time_hertz(self) -> float | None:
+        """The clock that keeps up with any sound; None for a core that takes codes."""
+        if self.front_end is None:
+            return None
+        return self.clocks * self.front_end.front_end.rate / self.front_end.front_end.hop
+
+    @property
+    def weights(self) -> bytes:
+        """What `w_axis` must be sent after every reset; empty if there is no such port."""
+        return self.bench.weights
 
     @property
     def source_name(self) -> str:
+        """The name of its Verilog file."""
         return f"{self.top}.v"
+
+    @property
+    def summary(self) -> str:
+        """What it is made of, in one line."""
+        if self.design:
+            return self.design.summary
+        names = ["samples" if self.front_end else "codes", *(stage.name for stage in self.stages)]
+        return f"{' > '.join(names)}; at most {self.clocks} clocks a frame"
 
     @cached_property
     def verilog(self) -> str:
-        comment = header.model_header(self.top, self.model) + self._ports_comment()
-        return convert(self.design.block(), self.top, self.design.ports, comment)
+        """Its Verilog as generated. `design_files` has any edits."""
+        comment = header.model_header(self.top, self.model)
+        if design := self.design:
+            return convert(design.block(), self.top, design.ports, comment + design.comment)
+        return self.chain.verilog(comment + header.comment([f"Streams: {self.summary}."]))
+
+    @property
+    def tables(self) -> dict[str, bytes]:
+        """The files that its Verilog reads with $readmemh, as generated."""
+        return {name: table for stage in self.stages for name, table in stage.tables.items()}
+
+    def design_files(self) -> dict[str, bytes]:
+        """The Verilog and its tables, by name: all that a tool needs. They are as they now are on
+        disk if the core has a `folder`."""
+        if self.folder is None:
+            return {self.source_name: self.verilog.encode(), **self.tables}
+        held, own = read_marker(self.folder / MANIFEST) or {}, self.manifest
+        keys = [*_IDENTITY, *["model_sha256"] * (self.arch == "staged")]
+        if held and any(held.get(key) != own.get(key) for key in keys):
+            which = f" ({held['formula']})" if "formula" in held else ""
+            raise InputError(
+                f"{self.folder} was emitted from another model{which}, or with other options or "
+                "another version of hwsim; give that model, or emit this one again"
+            )
+        try:
+            return {
+                name: (self.folder / name).read_bytes() for name in (self.source_name, *self.tables)
+            }
+        except OSError as error:
+            raise InputError(
+                f"cannot read {error.filename} ({error.strerror}), so {self.folder} does not hold "
+                "a whole core; emit it again"
+            ) from error
 
     @property
     def manifest(self) -> dict[str, Any]:
-        return {
-            **folder.design_manifest(self.design, self.top, self.arch, self.latency),
-            "classes": list(self.model.classes),
-            "input": msgspec.to_builtins(self.model.coding),
-            "bins": self.model.front_end.bins,
-            "formula": self.model.formula,
-            "thresholds": [decision.threshold for decision in self.model.as_network().decisions],
+        """What manifest.json holds. docs/verilog.md explains each key."""
+        model, coding = self.model, msgspec.to_builtins(self.model.coding)
+        manifest: dict[str, Any] = self.bench.description(self.source_name, list(self.tables)) | {
+            "arch": self.arch,
+            "classes": list(model.classes),
+            "input": coding if self.design else {"kind": "codes", **coding},
+            "coding": coding,
+            "bins": model.front_end.bins,
+            "delay": model.delay,
+            "delay_seconds": header.delay_seconds(model),
+            "terms": model.terms,
+            "model_sha256": hashlib.sha256(self._model_file).hexdigest(),
         }
+        if self.front_end:
+            sound = self.front_end.front_end
+            manifest["input"] = {"kind": "pcm", "bits": 16, "signed": True, "rate": sound.rate}
+            manifest["input"] |= {"window": sound.window_length, "hop": sound.hop}
+        if self.design:
+            nets = self.design.nets.items()
+            manifest["signed_nets"] = [name for name, net in nets if Shape.of(net).signed]
+            manifest["formula"] = model.facts()["formula"]
+            manifest["thresholds"] = [decision.threshold for decision in self._network.decisions]
+        return manifest
 
-    def files(self, stimulus: Stimulus | None = None) -> folder.Files:
-        if stimulus is None:
-            stimulus = random_frames(self.model, GENERATED_FRAMES) + corner_frames(self.model)
-        return {
-            self.source_name: self.verilog,
-            "model.json": model_json(self.model),
-            **self._bench(stimulus),
-            **folder.runner_files(self.manifest),
-        }
+    @property
+    def notices(self) -> Files:
+        """The terms of the model's training data, to go beside anything made from the core."""
+        return {"TERMS.txt": f"{self.model.terms}\n"} if self.model.terms else {}
 
+    def files(self, vectors: Files | None = None) -> Files:
+        """All of an emitted folder. The `vectors` are by default those of generated input."""
+        if vectors is None:
+            vectors = self.bench.vectors([*self.generated(EMITTED_FRAMES), *self.corners])
+        own: Files = {**self.design_files(), "model.json": self._model_file}
+        return own | self.notices | self.bench.files(self.manifest) | vectors
 
-class ParallelCore(Core):
-    arch = "parallel"
+    def generated(self, count: int) -> list[Playback]:
+        """`count` random frames for a network on codes. Other cores have only their corners."""
+        if self.arch == "staged":
+            return []
+        return playback.frame_playbacks("generated frames", random_frames(self._network, count))
 
     @cached_property
-    def design(self) -> ParallelDesign:
-        return ParallelDesign(self.netlist)
+    def corners(self) -> list[Playback]:
+        """Extreme inputs, scores at each threshold, rough streams, and resets in mid-frame."""
+        if self.latency is not None:
+            frames = corner_frames(self._network)
+            classes = self._network.integer_class(frames.codes)
+            sizes = self.model.coding.bits, self.clocks, self.latency
+            timing = playback.timing_corners(frames.codes, classes, *sizes)
+            return playback.frame_playbacks("corner frames", frames) + timing
+        make = partial(playback.code_corners, self._codes)
+        if self.front_end:
+            make = partial(playback.pcm_corners, self.front_end.framing)
+        frames_each, memory = 3, max(stage.memory for stage in self.stages)
+        while True:  # until there are three classes, however long the classifier waits for context
+            corners = make(frames_each, self.clocks, memory)
+            if len(self.expected(corners[0].given)[self.stages[-1].name].values) >= 3:
+                return corners
+            frames_each += 1 + frames_each // 8
 
-    @property
-    def latency(self) -> int:
-        return self.netlist.latency
+    def count_frames(self, run: Playback) -> int:
+        """The whole frames in what a run sends."""
+        if self.front_end is None:
+            return len(run.given.values)
+        framing = self.front_end.framing
+        return max((len(run.given.values) - framing.length) // framing.hop + 1, 0)
 
-    @property
-    def summary(self) -> str:
-        return header.parallel_summary(self.netlist)
-
-    def _ports_comment(self) -> str:
-        return header.parallel_header(self.netlist)
-
-    def _bench(self, stimulus: Stimulus) -> folder.Files:
-        expected = reference_outputs(self.model, stimulus.codes)
-        return folder.parallel_checks(self.netlist, stimulus, expected)
-
-
-class StreamCore(Core):
-    arch = "stream"
+    def expected(self, given: Frames) -> dict[str, Frames]:
+        """The reference's value of every stream, for all that is sent between two resets."""
+        return dict(self.bench.reference(given))
 
     @cached_property
-    def machine(self) -> Machine:
-        return build_machine(self.model.as_network())
+    def _network(self) -> Network:
+        return require_network(self.model, f"a {self.arch} core")
 
     @cached_property
-    def design(self) -> StreamDesign:
-        return StreamDesign(self.machine)
+    def _model_file(self) -> bytes:
+        return model_json(self.model)
 
     @property
-    def latency(self) -> int:
-        return 1
-
-    @property
-    def summary(self) -> str:
-        return header.stream_summary(self.machine)
-
-    def _ports_comment(self) -> str:
-        return header.stream_header(self.machine)
-
-    def _bench(self, stimulus: Stimulus) -> folder.Files:
-        return folder.stream_checks(stimulus, self.model.integer_class(stimulus.codes))
-
-
-def build_core(
-    model: QuantileModel,
-    name: str | None = None,
-    *,
-    arch: str = "parallel",
-    pipeline: int | None = None,
-    bits: int | None = None,
-) -> Core:
-    """`pipeline` is a parallel core's register stages, 1 by default; `bits` recodes the input."""
-    model = model if bits is None else model.with_bits(bits)
-    top = header.module_name(name or "-".join(model.classes))
-    if arch == ParallelCore.arch:
-        netlist = passes.pipeline(lower(model), 1 if pipeline is None else pipeline)
-        return ParallelCore(model, top, netlist)
-    if arch != StreamCore.arch:
-        raise InputError(f"the architecture must be parallel or stream, got {arch!r}")
-    if pipeline not in (None, 1):
-        raise InputError("a stream core's latency is always 1; leave out --pipeline")
-    return StreamCore(model, top, lower(model))
+    def _codes(self) -> Format:
+        return Format(0, self.model.coding.largest, self.model.front_end.bins)

@@ -6,17 +6,22 @@ from typing import Any
 import numpy as np
 from myhdl import delay
 
-from gen.netlist import Netlist
+from gen.netlist import Netlist, Op, trace
+from gen.netlist.passes import logic_levels
 from gen.verilog.wiring import Wiring
 from rtl import arithmetic, registers
 from rtl.signals import BIT, Shape, Signal
 from software_ref.arrays import Integers
 
+_CONTROL = "\n  clk, rst   rising edge; rst is synchronous, active high, and empties the stages"
+
 
 class ParallelDesign(Wiring):
+    """A netlist with a port for each bin that it reads, and for each of its outputs."""
+
     def __init__(self, netlist: Netlist) -> None:
         super().__init__()
-        self.netlist = netlist
+        self.netlist, self.latency = netlist, netlist.latency
         control = [self._declare(name, port=True) for name in ("clk", "rst") if netlist.latency]
         valid = self._declare("in_valid", port=True)
         for node in netlist.inputs.values():
@@ -28,6 +33,45 @@ class ParallelDesign(Wiring):
         for output, source in {"valid": valid, **outputs}.items():
             self._declare(f"out_{output}", Shape.of(source), port=True)
             self._drive(f"out_{output}", arithmetic.wire, source)
+
+    @property
+    def summary(self) -> str:
+        """What it is made of, in one line."""
+        netlist = self.netlist
+        comparators = {frozenset(n.operands) for n in netlist.nodes if n.op in (Op.MIN, Op.MAX)}
+        adders = sum(node.op in (Op.ADD, Op.SUBTRACT) for node in netlist.nodes)
+        return (
+            f"{len(netlist.inputs)} inputs, {len(comparators)} min/max comparators, {adders} "
+            f"adder{'s' * (adders != 1)}, latency {netlist.latency}, "
+            f"at most {max(logic_levels(netlist).values())} operations a stage"
+        )
+
+    @property
+    def comment(self) -> str:
+        """What its header says of its timing, size and ports."""
+        latency, lone = self.latency, "score" in self.netlist.outputs
+        when = (
+            f"{latency} clock{'s' * (latency > 1)} after its frame" if latency else "combinational"
+        )
+        score = "out_score  the score" if lone else "out_score_K  decision K's score"
+        return f"""\
+Latency: {latency} (the result is {when}). It takes a new frame on every clock.
+Size: {self.summary}.
+
+Ports:{_CONTROL if latency else ""}
+  in_valid   high while the bins hold a frame
+  bin_N      the code of bin N; only the bins that the model reads are ports
+  out_valid  high while the outputs hold a result; they mean nothing at other times
+  {score} in codes, before the threshold
+  out_class  the class index
+
+A net that ends in _rK is the register after stage K.
+"""
+
+    def trace(self, codes: Integers) -> dict[str, Integers]:
+        """Each node and output port for (frames × bins) codes, in the order of computation."""
+        values = trace(self.netlist, codes)
+        return values | {f"out_{port}": values[node] for port, node in self.netlist.outputs.items()}
 
     def simulate(self, codes: Integers) -> dict[str, Integers]:
         """Run frames of codes back to back in MyHDL's simulator, and return each output."""

@@ -1,29 +1,16 @@
-"""One link of a chain: a MyHDL block, its streams, and what the reference says they hold."""
+"""A step of a model as hardware: a MyHDL block, its streams, and what they must carry."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import singledispatch
 
+from gen.stimulus import Stimulus
 from gen.verilog.conversion import convert
-from rtl.axis import Axis, flag
-from rtl.signals import Block, Shape, Signal
+from gen.verilog.ports import WEIGHTS, clock_ports, nets_of
+from rtl.axis import Axis
+from rtl.signals import Block
 from software_ref.errors import InputError
 from software_ref.step import Format, Frames, Step
-
-WEIGHT_BYTES = Format(0, 255)
-
-
-def stream_signals(carried: Format, last: bool) -> Axis:
-    shape = Shape.holding(carried.low, carried.high)
-    return Axis(shape, carried.highest_exponent.bit_length(), last)
-
-
-def stream_ports(streams: Mapping[str, Axis]) -> dict[str, Signal]:
-    return {
-        f"{name}_{part}": signal
-        for name, stream in streams.items()
-        for part, signal in vars(stream).items()
-    }
 
 
 @dataclass(frozen=True)
@@ -33,6 +20,9 @@ class Stage:
     `reference` maps all that the stage takes between two resets to what it gives: its output
     under the stage's own name, and each tap. A tap NAME is a pair of nets inside the block,
     `NAME_tdata` and `NAME_tvalid`, which give one beat on each clock that the second is high.
+
+    `examples` makes frames that earlier stages may seldom give, such as those at a threshold.
+    `verify_rtl` plays them straight into the stage's own module.
     """
 
     name: str  # of its module and of the stream that it gives
@@ -44,6 +34,8 @@ class Stage:
     taps: Mapping[str, Format] = field(default_factory=dict)
     weights: bytes = b""  # to be sent to `w_axis` after every reset
     memory: int = 0  # how many earlier frames it keeps; a bench plays a run that outlasts them
+    tables: Mapping[str, bytes] = field(default_factory=dict)  # files that its $readmemh names
+    examples: Callable[[], Stimulus] | None = None
 
     @staticmethod
     def of(
@@ -53,13 +45,14 @@ class Stage:
         return Stage(name, summary, step.output, block, lambda given: {name: step(given)}, clocks)
 
     def verilog(self, module: str, source: Axis, result: Axis) -> str:
+        """The text of the module `module`, which takes `source` and gives `result`."""
         streams = {"s_axis": source, "m_axis": result}
         if self.weights:
-            streams["w_axis"] = stream_signals(WEIGHT_BYTES, last=False)
-        clock = {"clk": flag(), "rst": flag()}
+            streams["w_axis"] = WEIGHTS.signals()
+        clock = clock_ports()
         design = self.block(**clock, **streams)
         design.name = self.name
-        return convert(design, module, clock | stream_ports(streams), self.summary)
+        return convert(design, module, clock | nets_of(streams), self.summary)
 
 
 @singledispatch

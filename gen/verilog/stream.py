@@ -1,5 +1,7 @@
 """A stream machine as a MyHDL design with AXI4-Stream ports."""
 
+import itertools
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -8,6 +10,7 @@ from myhdl import delay
 
 from gen.netlist import Op
 from gen.stream import Machine
+from gen.stream.interpreter import run_machine
 from gen.stream.machine import DATA, Accumulator, Tally
 from gen.stream.schedule import Control, counter_bits, truth_table
 from gen.verilog.wiring import Wiring
@@ -17,10 +20,14 @@ from software_ref.arrays import Integers
 
 
 class StreamDesign(Wiring):
-    def __init__(self, machine: Machine) -> None:
+    """A machine behind AXI4-Stream ports, whose `tdata` is `whole_bytes` or as narrow as can be."""
+
+    latency = 1
+
+    def __init__(self, machine: Machine, whole_bytes: bool = True) -> None:
         super().__init__()
         self.machine = machine
-        self._add_handshake()
+        self._add_handshake(whole_bytes)
         state = machine.state
         self._add_controls(state.controls)
         for total in state.accumulators:
@@ -38,10 +45,10 @@ class StreamDesign(Wiring):
             self._add_accumulator(accumulator)
         for tally in state.tallies:
             self._add_tally(tally)
-        if all(node.name != DATA for node in machine.logic.nodes):
-            # A threshold beyond every score fixes the class. Linters know this name's meaning.
-            unused = self._add("unused_tdata", self._shapes[DATA], arithmetic.wire, self.nets[DATA])
-            unused.read = True
+        # A threshold beyond every score fixes the class, and then no bit of the input is read.
+        if "code" in self.nets or all(node.name != DATA for node in machine.logic.nodes):
+            port = self.ports[DATA]  # linters know what the next name means
+            self._add("unused_tdata", Shape.of(port), arithmetic.wire, port).read = True
         answer = self._output("class", self._shapes["m_axis_tdata"])
         self._drive(
             "m_axis_tdata",
@@ -50,6 +57,50 @@ class StreamDesign(Wiring):
             answer,
             self.nets["owed"],
         )
+
+    @property
+    def summary(self) -> str:
+        """What it is made of, in one line."""
+        state = self.machine.state
+        counts = {
+            "accumulator": len(state.accumulators),
+            "running extremum": len(state.registers),
+            "count of bins": len(state.tallies),
+        }
+        parts = [f"{count} x {name}" for name, count in counts.items() if count]
+        return f"{self.machine.bins} beats a frame; {', '.join(parts) or 'no state'}"
+
+    @property
+    def comment(self) -> str:
+        """What its header says of its timing, size, ports and schedule."""
+        schedule = "".join(
+            textwrap.fill(f"  {flag.name}: {_high_bins(flag)}", 96, subsequent_indent=" " * 6)
+            + "\n"
+            for flag in self.machine.state.controls
+            if any(flag.values.values())
+        )
+        return f"""\
+Latency: 1 (the class is offered on the clock after the tlast beat, and held until it is taken).
+Size: {self.summary}. No frame is stored.
+
+Ports (AXI4-Stream):
+  clk, rst       rising edge; rst is synchronous, active high, and drops the frame in progress
+  s_axis_tdata   one bin's code a beat, in the low bits, from bin 1 to bin {self.machine.bins};
+                 frames may be back to back
+  s_axis_tlast   high on a frame's last bin. A short or long frame gives one meaningless class,
+                 and the next frame is right
+  s_axis_tready  low only while a class waits to be taken
+  m_axis_tdata   the class index
+
+A total starts from its threshold and only adds; inverting it turns what follows into subtraction.
+Each flag's table holds its value for the bin after bin_number. The flags must be high on these
+bins, and elsewhere are whatever is cheapest where that makes no difference:
+{schedule}"""
+
+    def trace(self, codes: Integers) -> dict[str, Integers]:
+        """The totals, then the nodes behind the class, on the last beat of each frame of codes."""
+        values = run_machine(self.machine, codes)
+        return values | {"m_axis_tdata": values[self.machine.logic.outputs["class"]]}
 
     def simulate(self, codes: Integers) -> dict[str, Integers]:
         """Run frames of codes back to back in MyHDL's simulator, and return their classes."""
@@ -85,15 +136,18 @@ class StreamDesign(Wiring):
     def _output(self, name: str, shape: Shape) -> Signal:
         return self._net(self.machine.logic.outputs[name], shape)
 
-    def _add_handshake(self) -> None:
-        shapes = {
-            DATA: Shape.holding(*self.machine.codes),
-            "m_axis_tdata": Shape.holding(0, self.machine.classes - 1),
-        }
+    def _add_handshake(self, whole_bytes: bool) -> None:
+        code = Shape.holding(*self.machine.codes)
+        shapes = {DATA: code, "m_axis_tdata": Shape.holding(0, self.machine.classes - 1)}
+        if whole_bytes:
+            shapes = {port: shape.in_bytes() for port, shape in shapes.items()}
         slave = (f"s_axis_t{part}" for part in ("data", "valid", "ready", "last"))
         master = (f"m_axis_t{part}" for part in ("data", "valid", "ready"))
         for name in ("clk", "rst", *slave, *master):
             self._declare(name, shapes.get(name, BIT), port=True)
+        if shapes[DATA] != code:  # the logic then reads this net wherever it names the port
+            self.nets[DATA] = self._add("code", code, stream.low_bits, self.ports[DATA])
+            self._shapes[DATA], self.nets[DATA].read = code, True
         self._drive("s_axis_tready", stream.ready, *self._all("m_axis_tvalid", "m_axis_tready"))
         beat = self._all("rst", "s_axis_tvalid", "s_axis_tready")
         last = self.nets["s_axis_tlast"]
@@ -161,6 +215,12 @@ class StreamDesign(Wiring):
         shape = Shape(low_bits + 1, signed=False)
         count = self._add(tally.name, shape, stream.sticky_counter, *timing, start)
         self._drive(full, stream.bit, count, low_bits)
+
+
+def _high_bins(control: Control) -> str:
+    bins = sorted(beat + 1 for beat, high in control.values.items() if high)
+    runs = [[*run] for _, run in itertools.groupby(enumerate(bins), lambda at: at[1] - at[0])]
+    return ", ".join(f"{run[0][1]}" + (f"-{run[-1][1]}" if len(run) > 1 else "") for run in runs)
 
 
 def _packed(flags: Sequence[bool]) -> int:

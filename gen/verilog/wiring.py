@@ -49,7 +49,7 @@ class Wiring:
         # MyHDL reads the whole call stack for every block, and a new thread's is short.
         with ThreadPoolExecutor(1) as thread:
             top = thread.submit(partial(_top, self._drivers, *singles, *groups)).result()
-        top.sigdict = dict(self.nets)  # the converter takes the nets' names from here
+        top.sigdict = self.nets | self.ports  # the converter takes the nets' names from here
         top.modctxt = True  # lets users return it from a block of their own
         return top
 

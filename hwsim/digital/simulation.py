@@ -1,74 +1,121 @@
-"""Run the bench that travels with a core, in a folder of its own, and read its verdict."""
+"""Run the bench that travels with a core, on several batches of vectors side by side."""
 
 import json
+import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from gen.verilog.folder import Files
+from gen.verilog.bench import Bench, Files
+from gen.verilog.playback import Playback
 from hwsim import programs
-from software_ref.outputs import write_files
+from software_ref.compute.machine import usable_cores
+from software_ref.errors import InputError
 from software_ref.outputs.temporary import scratch_folder
 
-
-@dataclass(frozen=True)
-class BenchRun:
-    compared: int = 0
-    mismatches: int = 0
-    first: list[dict[str, Any]] = field(default_factory=list)  # the first few mismatches
-    failure: str | None = None  # why there is no verdict
-    log: str = ""
-    waveform: bytes | None = None
+_BUILD_SECONDS = 900
+_SLOWEST_BEATS_A_SECOND, _SLOWEST_CLOCKS_A_SECOND = 20, 10_000  # parallel, and other cores
 
 
-def run_benches(folders: Sequence[Files], timeout: float, waves: bool = False) -> BenchRun:
-    """Run the benches side by side, and report as if their vectors were one list."""
-    programs.IVERILOG.require()
-    programs.VVP.require()
-    command = [sys.executable, "bench.py", *["--waves"] * waves]
+class Stopped(Exception):
+    """The core kept a simulator from giving a verdict."""
+
+    def __init__(self, reason: str, log: str) -> None:
+        super().__init__(reason)
+        self.log = log
+
+
+class Batch(NamedTuple):
+    """What one simulator played, and what it found."""
+
+    playbacks: Sequence[Playback]
+    vectors: Files
+    report: dict[str, Any]  # as bench.py writes it
+    log: str
+    waveform: bytes | None
+
+
+def simulate(
+    bench: Bench,
+    design: dict[str, bytes],
+    batches: Iterable[Sequence[Playback]],
+    simulator: str = "icarus",
+    waves: bool = False,
+    timeout: float | None = None,
+) -> Generator[Batch]:
+    """Build the bench once, and yield each batch in order.
+
+    `design` holds the Verilog and then its tables, by name. With `waves`, the first batch leaves a
+    waveform. `timeout` is in seconds for each batch. A fault of the machine is an InputError.
+    """
+    source, *tables = design
+    search_path = programs.VERILATOR.search_path if simulator == "verilator" else None
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
-        running = []
-        for number, files in enumerate(folders):
-            folder = scratch / str(number)
-            write_files(folder, files)
-            running.append((folder, stack.enter_context(programs.started(command, folder))))
-        try:
-            runs = [_read(folder, run.communicate(timeout=timeout)[0]) for folder, run in running]
-        except subprocess.TimeoutExpired:
-            return BenchRun(failure=f"the simulator hung, and was stopped after {timeout:.0f} s")
-    return reduce(_joined, runs)
+        _write(scratch, {**design, **bench.files(bench.description(source, tables))})
+
+        def start(*options: str) -> "subprocess.Popen[str]":
+            command = [sys.executable, "bench.py", "--simulator", simulator, *options]
+            return stack.enter_context(programs.started(command, scratch, search_path))
+
+        def finish(
+            playbacks: Sequence[Playback], vectors: Files, place: Path, run: "subprocess.Popen[str]"
+        ) -> Batch:
+            runs = json.loads(vectors["runs.json"])
+            limit = sum(own["clocks"] for own in runs) / _SLOWEST_CLOCKS_A_SECOND
+            if bench.input.lanes:
+                limit += sum(own["beats"] for own in runs) / _SLOWEST_BEATS_A_SECOND
+            printed = _wait(run, timeout or 60 + limit)
+            if not (place / "report.json").exists():
+                raise _no_verdict(run, printed)
+            report = json.loads((place / "report.json").read_bytes())
+            log = (place / "bench.log").read_text(errors="replace") + printed
+            waveform = next(map(Path.read_bytes, place.glob("*.fst")), None)
+            shutil.rmtree(place)
+            return Batch(playbacks, vectors, report, log, waveform)
+
+        build: subprocess.Popen[str] | None = start("--build-only")
+        running: deque[tuple[Sequence[Playback], Files, Path, subprocess.Popen[str]]] = deque()
+        for number, playbacks in enumerate(batches):
+            place, vectors = scratch / f"batch-{number}", bench.vectors(playbacks)
+            _write(place, vectors)
+            if build:  # it ran while the first vectors were made
+                printed = _wait(build, _BUILD_SECONDS)
+                if build.returncode:
+                    raise _no_verdict(build, printed)
+                build = None
+            if len(running) == usable_cores():
+                yield finish(*running.popleft())
+            options = ["--vectors", place.name, *["--waves"] * (waves and number == 0)]
+            running.append((playbacks, vectors, place, start(*options)))
+        while running:
+            yield finish(*running.popleft())
 
 
-def run_bench(files: Files, timeout: float, waves: bool = False) -> BenchRun:
-    return run_benches([files], timeout, waves)
+def _write(folder: Path, files: Files) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def _read(folder: Path, printed: str) -> BenchRun:
-    build = folder / "sim_build"
-    waveform = next((path.read_bytes() for path in build.glob("*.fst")), None)
-    if not (build / "report.json").exists():
-        failure = "the simulator stopped before the bench finished"
-        return BenchRun(failure=failure, log=printed, waveform=waveform)
-    log = (build / "bench.log").read_text(errors="replace")
-    return BenchRun(**json.loads((build / "report.json").read_bytes()), log=log, waveform=waveform)
+def _wait(process: "subprocess.Popen[str]", seconds: float) -> str:
+    try:
+        return process.communicate(timeout=seconds)[0]
+    except subprocess.TimeoutExpired as error:
+        raise Stopped(f"the simulator hung, and was stopped after {seconds:.0f} s", "") from error
 
 
-def _joined(earlier: BenchRun, later: BenchRun) -> BenchRun:
-    moved = [
-        found if found["index"] is None else found | {"index": found["index"] + earlier.compared}
-        for found in later.first
-    ]
-    failure = earlier.failure or later.failure
-    return BenchRun(
-        earlier.compared + later.compared,
-        earlier.mismatches + later.mismatches,
-        [] if failure else earlier.first or moved,
-        failure,
-        earlier.log + later.log,
+def _no_verdict(process: "subprocess.Popen[str]", printed: str) -> Exception:
+    """bench.py's last line says whether the core or the machine is to blame."""
+    *log, last = printed.strip().splitlines() or [""]
+    if process.returncode == 1 and last.startswith("FAIL: "):
+        return Stopped(last.removeprefix("FAIL: "), printed)
+    reason = "the bench was killed" if process.returncode < 0 else last.removeprefix("error: ")
+    return InputError(
+        f"{reason}. That says nothing of the core; check the memory, the disk and `hwsim doctor`, "
+        + "\n".join(["and run it again", *filter(None, log[-5:])])
     )

@@ -1,151 +1,267 @@
-"""Check emitted Verilog against the reference, frame by frame."""
+"""Check any core's Verilog against the reference, on data and on corners."""
 
-import os
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
-from gen.stimulus import Stimulus, corner_frames, random_frames
+from gen.stimulus import Stimulus
 from gen.verilog import Core
-from gen.verilog.folder import Files, joined_folders, write_core_folder
-from gen.verilog.staged import Run, StagedCore
-from gen.verilog.staged.quantile import quantile_stage
-from hwsim.digital.diagnosis import Mismatch, explain
-from hwsim.digital.recorded_runs import RUN_FRAMES
-from hwsim.digital.simulation import BenchRun, run_benches
-from hwsim.digital.simulators import choose_simulator
-from hwsim.digital.staged import StagedVerification, verify_runs
+from gen.verilog.bench import Bench, Files
+from gen.verilog.playback import Playback, frame_playbacks
+from hwsim.digital.data_playbacks import RUN_FRAMES, BenchData, Playlist, playlist_for
+from hwsim.digital.diagnosis import Mismatch, mismatches_of
+from hwsim.digital.simulation import Batch, Stopped, simulate
+from hwsim.digital.simulators import choose_simulator, has_icarus, icarus_seconds
+from hwsim.digital.synthesis_views import refusal, synthesis_views
 from software_ref.arrays import Integers
-from software_ref.data import Spectra
-from software_ref.errors import InputError
+from software_ref.compute.machine import usable_cores
+from software_ref.compute.progress import Progress, no_progress
+from software_ref.data.dataset import Split
+from software_ref.errors import InputError, option
+from software_ref.outputs import check_files, write_files
 
 GENERATED_FRAMES = 4000
-_ICARUS_CODES_A_SECOND = 400_000
-_CODES_WORTH_A_SIMULATOR = 200_000  # longer runs are shared among the cores
+_SECONDS_WORTH_A_SIMULATOR = 1.0  # on Icarus; longer runs are shared among the processor's cores
+_BATCH_CLOCKS = 20_000_000  # enough to make up for starting Verilator
+_BATCH_FRAMES = 10_000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Verification:
-    passed: bool
-    frames: int  # compared frames of the data, or generated ones
-    corners: int
-    generated: bool
-    mismatches: int
-    first_mismatches: list[Mismatch]
-    failure: str | None  # why the comparison is incomplete
-    waveform: Path | None
-    simulator: str = "icarus"  # that ran every frame
+    """What `verify_rtl` ran, and what it found."""
+
+    simulator: str  # that ran every frame
+    generated: bool  # whether it was given no data
+    passed: bool = False
+    frames: int = 0  # classes compared on the data; without any, on generated input
+    available: int = 0  # the frames in the data, of which `frames` may be a sample
+    recordings: int = 0  # that were played as sound, each after a reset of its own
+    corners: int = 0  # classes compared on the corners
+    streams: dict[str, int] = field(default_factory=dict)  # frames compared in each, in all
+    clocks: int = 0  # that the runs behind `frames` took
+    mismatches: int = 0  # frames in which any stream differs
+    first_mismatches: list[Mismatch] = field(default_factory=list)
+    failure: str | None = None  # why it did not pass, where the mismatches do not say it all
+    waveform: Path | None = None
 
 
 def verify_rtl(
     core: Core,
-    data: Spectra | None = None,
+    data: BenchData | Playlist | None = None,
     *,
-    verilog: str | bytes | None = None,
+    split: Split | None = None,
+    frames: int | None = None,
     simulator: str | None = None,
     output: str | Path | None = None,
     waves: bool = False,
+    verilog: str | bytes | None = None,
     timeout: float | None = None,
+    progress: Progress = no_progress,
 ) -> Verification:
-    """Simulate the core on every frame of `data`, or on generated frames, and on the corners.
+    """Simulate any core, and compare every beat of every stream with the reference.
 
-    `verilog` replaces the core's own source, to check a file that was emitted earlier or edited.
-    `output` keeps the checked core, its vectors and the log; `waves` adds a waveform to it.
+    A core from `emit_verilog` is checked as it now is in its folder. Verilog that synthesis would
+    read otherwise than a simulator must pass in both readings. A fault of the machine, such as a
+    missing compiler, raises InputError.
+
+    Args:
+        data: a Dataset, or a list of recordings. The corners run too, and without data, generated
+            frames do.
+        split: "train", "test" or "all". The default is all, but test for a model that is defined
+            on samples, as a system is.
+        frames: play at most so many frames, drawn from all over the data.
+        simulator: "icarus" or "verilator"; by default, whichever will end sooner.
+        output: a folder that keeps the core, the log, and the vectors of the first batch to fail.
+        waves: keep a waveform of the first batch there too.
+        verilog: text to check in place of the core's own.
+        timeout: the seconds that one simulator may take; by default, ample.
+
+    >>> from gen.verilog import core_for
+    >>> from software_ref.catalogue import load_model
+    >>> result = verify_rtl(core_for(load_model("dcl-iy")), frames=100)
+    >>> result.passed, result.frames
+    (True, 100)
     """
     if waves and output is None:
         raise InputError("a waveform needs an output folder to be kept in")
-    model = core.model
-    if data is None:
-        frames = random_frames(model, GENERATED_FRAMES)
-    else:
-        model.front_end.check_source(data.front_end)
-        frames = Stimulus.numbered("frame", model.encode(data.values))
-    corners = corner_frames(model)
-    stimulus = frames + corners
-    bulk = None
-    if _bulk_simulator(core, simulator, len(stimulus), waves) == "verilator":
-        # Icarus then does what only its bench can: check each clock, see X, and name a wrong node.
-        bulk, suspects = _play_on_verilator(core, stimulus, verilog)
-        stimulus = suspects + corners
-    files, run = _play_on_icarus(core, stimulus, verilog, timeout, waves)
-
-    failure = run.failure or (bulk.failure if bulk else None)
-    compared, mismatches = run.compared, run.mismatches
-    if failure is None and not len(frames):
-        failure = "the data has no frames, so nothing was compared"
-    elif failure is None and compared != len(stimulus):
-        failure = f"the bench compared {compared} of {len(stimulus)} frames"
-    if bulk:
-        compared, mismatches = bulk.frames, max(bulk.mismatches, mismatches)
-    waveform = None
+    playlist = _playlist(core, data, split, frames)
+    design = _design(core, verilog)
     if output is not None:
-        files["bench.log"] = run.log
-        if run.waveform is not None:
-            waveform = Path(output, f"{core.top}.fst")
-            files[waveform.name] = run.waveform
-        write_core_folder(Path(output), files)
-    return Verification(
-        passed=failure is None and not mismatches,
-        frames=min(compared, len(frames)),
-        corners=max(compared - len(frames), 0),
-        generated=data is None,
-        mismatches=mismatches,
-        first_mismatches=[explain(found, core, stimulus) for found in run.first],
-        failure=failure,
-        waveform=waveform,
-        simulator=bulk.simulator if bulk else "icarus",
+        _check_output(core, design, Path(output), waves)
+    corner_frames = sum(core.count_frames(own) for own in core.corners)
+    seconds = icarus_seconds(core, corner_frames + playlist.frames)
+    shares = min(usable_cores(), 1 + int(seconds / _SECONDS_WORTH_A_SIMULATOR))
+    if core.arch == "staged":  # a recording is not shared among simulators, nor are the corners
+        shares = min(shares, 1 + playlist.frames // RUN_FRAMES)
+    simulator = choose_simulator(
+        simulator, 0 if core.arch == "parallel" else seconds / shares, waves
     )
+
+    result = Verification(simulator, data is None, available=playlist.available)
+    result.recordings = playlist.recordings
+    batch_frames = (corner_frames + playlist.frames) / (1 if waves else shares)
+    check = _Check(core, playlist, result, batch_frames, timeout)
+    try:
+        check.run(design, waves, progress)
+    except Stopped as stop:
+        result.failure, check.log = check.reading + str(stop), check.log + stop.log
+    result.passed = result.failure is None and not result.mismatches
+    if output is not None:
+        files = core.files(check.vectors) | design | {"bench.log": check.log}
+        if check.waveform is not None:
+            result.waveform = Path(output, f"{core.top}.fst")
+            files[result.waveform.name] = check.waveform
+        write_files(Path(output), files)
+    return result
 
 
 def replay(
     core: Core, codes: Integers | None, verilog: str | bytes | None = None
 ) -> Mismatch | None:
-    """The first mismatch on Icarus for these (frames × bins) codes, or else for the corners."""
-    stimulus = corner_frames(core.model)
+    """The first mismatch on Icarus for these (frames × bins) codes, or else in the corners."""
+    playbacks, design = core.corners, _design(core, verilog)
     if codes is not None:
-        stimulus = Stimulus.numbered("counterexample frame", codes)
-    _, run = _play_on_icarus(core, stimulus, verilog, 120, False)
-    return explain(run.first[0], core, stimulus) if run.first else None
+        frames = Stimulus.numbered("counterexample frame", codes)
+        playbacks = [*frame_playbacks("the counterexample", frames), *playbacks]
+    choose_simulator("icarus", 0)
+    try:
+        (batch,) = simulate(core.bench, design, [playbacks])
+        return next(iter(mismatches_of(batch, core, design)), None)
+    except Stopped:
+        return None
 
 
-def _bulk_simulator(core: Core, asked: str | None, frames: int, waves: bool) -> str:
-    if core.arch == "stream":
-        seconds = frames * core.model.front_end.bins / _ICARUS_CODES_A_SECOND
-        return choose_simulator(asked, seconds / (os.cpu_count() or 1), waves)
-    if asked == "verilator":
-        raise InputError("a parallel core runs on Icarus, which is quicker; leave out --simulator")
-    return choose_simulator(asked or "icarus", 0)
+@dataclass
+class _Check:
+    """The passes of one verification, which fill in its `result`."""
+
+    core: Core
+    playlist: Playlist
+    result: Verification
+    batch_frames: float
+    timeout: float | None
+    reading: str = ""  # how the Verilog that is being played differs from the file
+    log: str = ""
+    vectors: Files | None = None  # of the first batch to fail, or else of the first
+    waveform: bytes | None = None
+
+    def run(self, design: dict[str, bytes], waves: bool, progress: Progress) -> None:
+        core, result = self.core, self.result
+        for batch in self._play(core.bench, design, self._batches(), result.simulator, waves):
+            self._count(batch)
+            self.waveform = self.waveform or batch.waveform
+            progress(result.frames / max(self.playlist.frames, result.frames, 1))
+        result.corners += self._play_extras(design)
+        if not (result.mismatches or all(result.streams.values())):
+            result.failure = "a stream carried no frame, so it was not compared"
+        elif not (result.mismatches or result.frames):
+            result.failure = "the data gives no class, so nothing was compared"
+        if result.mismatches or result.failure:
+            return
+
+        text = design[core.source_name].decode("latin-1")
+        for changes, view in synthesis_views(text).items():
+            self.reading = f"as synthesis may read it ({changes}), "
+            viewed = design | {core.source_name: view.encode("latin-1")}
+            for _ in self._play(core.bench, viewed, self._batches(), result.simulator):
+                pass
+            self._play_extras(viewed)
+            if result.mismatches:
+                result.failure = f"{self.reading}it has {result.mismatches} mismatches"
+                return
+        result.failure = refusal(text)
+
+    def _play_extras(self, design: dict[str, bytes]) -> int:
+        """If all is well so far, what the main pass cannot show. Returns the new frames played."""
+        core, result, frames = self.core, self.result, 0
+        quick = "icarus" if has_icarus() else result.simulator
+        if core.design and quick != result.simulator and not result.mismatches:
+            list(self._play(core.bench, design, iter([core.corners]), quick))  # only Icarus sees X
+        for stage in core.stages if core.arch == "staged" else ():
+            if stage.examples and not result.mismatches:
+                examples = stage.examples()
+                playbacks = frame_playbacks(f"corners of the stage {stage.name}", examples)
+                list(self._play(core.chain.bench_of(stage), design, iter([playbacks]), quick))
+                frames += len(examples)
+        return frames
+
+    def _batches(self) -> Iterator[list[Playback]]:
+        core, batch, held = self.core, [], 0
+        size = min(self.batch_frames, _BATCH_CLOCKS // core.clocks, _BATCH_FRAMES)
+        for playback in chain(core.corners, self.playlist.playbacks()):
+            batch.append(playback)
+            held += core.count_frames(playback)
+            if held >= size and not any(playback is own for own in core.corners[:-1]):
+                yield batch
+                batch, held = [], 0
+        if batch:
+            yield batch
+
+    def _play(
+        self,
+        bench: Bench,
+        design: dict[str, bytes],
+        batches: Iterator[Sequence[Playback]],
+        simulator: str,
+        waves: bool = False,
+    ) -> Iterator[Batch]:
+        result, whole = self.result, bench is self.core.bench
+        with closing(simulate(bench, design, batches, simulator, waves, self.timeout)) as played:
+            for batch in played:
+                self.log += batch.log
+                first_to_fail = batch.report["mismatches"] and not result.mismatches
+                if whole and (first_to_fail or self.vectors is None):
+                    self.vectors = batch.vectors
+                result.mismatches += batch.report["mismatches"]
+                if first_to_fail:
+                    core = self.core if has_icarus() else None
+                    result.first_mismatches = mismatches_of(batch, core, design)
+                yield batch
+
+    def _count(self, batch: Batch) -> None:
+        result = self.result
+        only_corners = result.generated and not self.playlist.frames
+        for playback, run in zip(batch.playbacks, batch.report["runs"], strict=True):
+            for name, count in run["frames"].items():
+                result.streams[name] = result.streams.get(name, 0) + count
+            *_, classes = run["frames"].values()
+            corner = any(playback is own for own in self.core.corners)
+            result.corners += classes * corner
+            if only_corners or not corner:
+                result.frames += classes
+                result.clocks += run["clocks"]
 
 
-def _play_on_icarus(
-    core: Core, stimulus: Stimulus, verilog: str | bytes | None, timeout: float | None, waves: bool
-) -> tuple[Files, BenchRun]:
-    """The folder that holds every frame, and the verdict."""
-    source = {} if verilog is None else {core.source_name: verilog}
-    bins_driven = core.model.front_end.bins if core.arch == "stream" else len(core.netlist.inputs)
-    shares = min(os.cpu_count() or 1, len(stimulus) * bins_driven // _CODES_WORTH_A_SIMULATOR)
-    folders = [core.files(part) | source for part in stimulus.split(1 if waves else max(shares, 1))]
-    return joined_folders(folders), run_benches(folders, timeout or 60 + len(stimulus) / 20, waves)
+def _playlist(
+    core: Core, data: BenchData | Playlist | None, split: Split | None, frames: int | None
+) -> Playlist:
+    if frames is not None and frames < 1:
+        raise InputError(f"{option('frames')} must be at least 1, got {frames}")
+    if isinstance(data, Playlist):
+        return data
+    if data is not None:
+        default: Split = "test" if core.model.takes == "pcm" else "all"
+        return playlist_for(core, data, split or default, frames)
+    if split is not None:
+        raise InputError(
+            f"{option('split')} chooses a part of the data; give data, or leave it out"
+        )
+    playbacks = core.generated(frames or GENERATED_FRAMES)
+    return Playlist.of(playbacks, sum(map(core.count_frames, playbacks)))._replace(available=0)
 
 
-def _play_on_verilator(
-    core: Core, stimulus: Stimulus, verilog: str | bytes | None
-) -> tuple[StagedVerification, Stimulus]:
-    """The verdict, and the first wrong frames. A stream core has the ports of a chain of one."""
-    chain = StagedCore(
-        core.model, core.top, None, (quantile_stage(core.model.as_network(), "classes"),)
-    )
-    starts = range(0, len(stimulus), RUN_FRAMES)
-    parts = {f"frames from {start + 1}": start for start in starts}
-    runs = (
-        (Run(name, codes := stimulus.codes[start : start + RUN_FRAMES]), len(codes))
-        for name, start in parts.items()
-    )
-    result = verify_runs(
-        chain, runs, len(stimulus), verilog=verilog or core.verilog, simulator="verilator"
-    )
-    wrong = [
-        min(parts[found.run] + found.frame, len(stimulus)) - 1
-        for found in result.first_mismatches
-        if found.run in parts
-    ]
-    return result, Stimulus([stimulus.names[index] for index in wrong], stimulus.codes[wrong])
+def _design(core: Core, verilog: str | bytes | None) -> dict[str, bytes]:
+    if verilog is None:
+        return core.design_files()
+    text = verilog.encode() if isinstance(verilog, str) else verilog
+    return {core.source_name: text, **core.tables}
+
+
+def _check_output(core: Core, design: dict[str, bytes], output: Path, waves: bool) -> None:
+    """Refuse now what could not be kept at the end."""
+    known = core.files({}) | design
+    check_files(output, known)
+    later = ["bench.log", *core.bench.vectors([]), *[f"{core.top}.fst"] * waves]
+    check_files(output, later)

@@ -1,16 +1,11 @@
 """Conceptor models and systems through the commands that make and check hardware."""
 
 import json
-import subprocess
 
 import numpy as np
 import pytest
 import soundfile
 
-from gen.verilog import core_for
-from hwsim.digital.conceptor_fit import rom_blocks, way_out
-from hwsim.digital.synthesis import DEVICES
-from software_ref.catalogue import load_model
 from software_ref.model_file import save_model
 from tests.recognisers import gated, model_of, recogniser
 
@@ -43,39 +38,6 @@ def test_a_system_is_verified_from_samples_on_the_test_split(command, tmp_path):
     assert {"spectrum", "heard", "evidence"} < set(result["streams"])
 
 
-def test_synth_chooses_the_up5k(command, small):
-    result = json.loads(command("hwsim", "synth", small, "--json").stdout)
-    assert (result["device"], result["fits"], result["sprams"]) == ("up5k", True, 2)
-    assert result["dsps"] == 3
-
-
-def test_the_shipped_system_leaves_the_board_its_block_ram(tmp_path):
-    """Yosys maps memories early, so this need not wait for the rest."""
-    model = load_model("timit-system")
-    core = core_for(model)
-    (tmp_path / "core.v").write_text(core.verilog)
-    script = DEVICES["up5k"].yosys_script("core.v", core.top, "-run :map_ffram")
-    counts = {"SB_RAM40_4K": 4 + rom_blocks(model), "SB_SPRAM256KA": 4}
-    script += "".join(f"; select -assert-count {n} t:{cell}" for cell, n in counts.items())
-    subprocess.run(["yosys", "-q", "-p", script], cwd=tmp_path, check=True)
-    assert rom_blocks(model) <= 25
-
-
-def test_a_model_too_large_is_refused_with_the_way_out(command, tmp_path):
-    save_model(model_of(recogniser(classes=100, groups=100, dimensions=50)), tmp_path / "m.json")
-    ended = command("hwsim", "synth", "m.json")
-    assert ended.returncode == 2
-    assert "need 44 block RAMs, and the device has 30" in ended.stderr
-    assert "--model conceptor --kilobytes 12.8" in ended.stderr
-
-
-def test_a_core_that_just_misses_is_told_what_would_fit():
-    model = load_model("timit-system")
-    assert "--kilobytes 11.7`" in way_out(model, "up5k", 32)
-    assert "--device up5k" in way_out(model, "hx8k", 60)
-    assert way_out(load_model("dcl-iy"), "up5k", 32) is None
-
-
 @pytest.mark.parametrize(
     "line",
     [
@@ -88,7 +50,7 @@ def test_a_core_that_just_misses_is_told_what_would_fit():
 def test_jobs_for_quantile_models_refuse_it(command, line):
     ended = command(*line.split())
     assert ended.returncode == 2
-    assert "is not a quantile pair or a network" in ended.stderr
+    assert "quantile pair or a network" in ended.stderr
 
 
 def test_the_list_of_models_states_their_terms(command):

@@ -1,7 +1,7 @@
-"""Cores that are a chain of stream stages: a front end, a classifier, or both."""
+"""The stage of each step that hwsim's own models have. Importing them registers them."""
 
 from gen.verilog.stage import Stage
-from gen.verilog.staged.core import StagedCore, staged_core
-from gen.verilog.staged.runs import Run
+from gen.verilog.staged import conceptor, gate, network
+from gen.verilog.staged.core import staged_core
 
-__all__ = ["Run", "Stage", "StagedCore", "staged_core"]
+__all__ = ["Stage", "conceptor", "gate", "network", "staged_core"]

@@ -28,14 +28,16 @@ def prove(
     as_json: Json = False,
 ) -> None:
     """Prove a model's Verilog equal to a plain specification, for all inputs."""
-    from hwsim.cli.chosen_core import chosen_core
+    from gen.verilog import core_for
     from hwsim.proof import prove_core
     from software_ref.catalogue import load_model, model_name
 
     model = load_model(source)
-    core, verilog = chosen_core(model, model_name(source), arch, None, pipeline, bits, folder)
+    core = core_for(
+        model, model_name(source), arch=arch, pipeline=pipeline, bits=bits, folder=folder
+    )
     with progress_bar("Proving"):
-        proof = prove_core(core, verilog=verilog, timeout=timeout)
+        proof = prove_core(core, timeout=timeout)
 
     checked = (folder or Path()) / core.source_name
     lines = [table([(claim.status, claim.name, claim.statement) for claim in proof.claims])]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from gen.analog_options import AmplifierFile, Device, FanIn, FrameTime, Level, Ratio, Swing
-from gen.command_line import BUILD, CHECK_FAILED, Arch, Bits, Input, Json, Pipeline
+from gen.command_line import BUILD, CHECK_FAILED, Arch, Bits, Input, Json, Pipeline, Top
 from hwsim.cli.arguments import DATA_HELP, ModelSource, refuse
 
 
@@ -38,6 +38,7 @@ def verify(
         ),
     ] = None,
     pipeline: Pipeline = None,
+    top: Top = None,
     waves: Annotated[bool, typer.Option("--waves", help="Keep a waveform of the RTL.")] = False,
     device: Device = None,
     ratio: Ratio = None,
@@ -47,7 +48,8 @@ def verify(
     level: Level = None,
     amplifiers: AmplifierFile = None,
     frames: Annotated[
-        int | None, typer.Option(help="Give ngspice only this many frames. [default: all]")
+        int | None,
+        typer.Option(help="Run only this many frames, chosen to cover every class. [default: all]"),
     ] = None,
     output: Annotated[
         Path | None,
@@ -60,7 +62,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check a model's hardware against the reference."""
-    from software_ref.catalogue import load_model, load_quantile_model, model_name
+    from software_ref.catalogue import load_model, model_name
 
     name = model_name(source)
     design = {
@@ -73,32 +75,30 @@ def verify(
         "amplifiers": amplifiers,
     }
     if target == "rtl":
+        from gen.verilog import core_for
         from hwsim.cli.verify_rtl import check_rtl
 
-        refuse("needs --target spice; add that, or leave it out", **design, frames=frames)
-        passed = check_rtl(
+        refuse("needs --target spice; add that, or leave it out", **design)
+        core = core_for(
             load_model(source),
             name,
-            data,
             arch=arch,
             takes=takes,
-            simulator=simulator,
-            split=split,
             pipeline=pipeline,
             bits=bits,
+            top=top,
             folder=folder,
-            waves=waves,
-            output=output or BUILD / f"{name}-verify",
-            as_json=as_json,
         )
+        options = {"split": split, "frames": frames, "simulator": simulator, "waves": waves}
+        passed = check_rtl(core, data, output or BUILD / f"{name}-verify", as_json, **options)
     else:
         from hwsim.cli.verify_spice import check_spice
 
-        digital = {"arch": arch == "stream", "input": takes, "pipeline": pipeline}
+        digital = {"arch": arch == "stream", "input": takes, "pipeline": pipeline, "top": top}
         reason = "needs --target rtl; add that, or leave it out"
         refuse(reason, **digital, simulator=simulator, split=split, waves=waves)
         passed = check_spice(
-            load_quantile_model(source),
+            load_model(source),
             data,
             design,
             bits=bits,

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from gen.verilog import StagedCore, build_core, core_for
-from hwsim.digital.staged import StagedVerification, verify_staged
+from gen.verilog import core_for
 from hwsim.digital.verification import Verification, verify_rtl
 from hwsim.programs import IVERILOG, VERILATOR, VVP
 from hwsim.report.content import (
@@ -21,80 +20,96 @@ from hwsim.report.content import (
     worst,
 )
 from hwsim.report.subject import Subject
-from software_ref.model_file import QuantileModel
+from software_ref.network import network_of
 
-# About half a minute for each core. Past these, generated input stands in for the data.
-MOST_CODES = {"parallel": 16_000_000, "stream": 8_000_000}  # frames × bins
-MOST_SECONDS_OF_SOUND = 20
+# About half a minute for each core. Past these, frames are drawn from all over the data.
+MOST_CODES = {"parallel": 8_000_000, "stream": 4_000_000}  # frames × bins
+MOST_CLOCKS = {"verilator": 16_000_000, "icarus": 1_000_000}
+MOST_FRAMES_OF_SOUND = 2500
 
 
-class Check(NamedTuple):
-    core: str
-    outcome: Verification | StagedVerification
-    generated_command: str
-    data_command: str
+class _CoreCheck(NamedTuple):
+    arch: str
+    given: str  # what the core was sent
+    outcome: Verification
+    command: str
+    whole_command: str  # for every frame
 
     @property
     def status(self) -> Status:
         outcome = self.outcome
         return "passed" if outcome.passed else "failed" if outcome.mismatches else "unfinished"
 
+    @property
+    def played(self) -> str:
+        outcome = self.outcome
+        frames = counted(outcome.frames, "frame")
+        if outcome.frames < outcome.available:
+            frames = f"{outcome.frames:,} of {counted(outcome.available, 'frame')}"
+        recordings = f", from {counted(outcome.recordings, 'recording')}"
+        return frames + recordings * bool(outcome.recordings)
+
 
 def run(subject: Subject) -> Result:
+    """Verify each of the model's cores on the report's data."""
     if missing := lacking(IVERILOG, VVP):
         return missing
-    model = subject.model
-    if isinstance(model, QuantileModel):
-        checks = [_on_frames(subject, model, arch) for arch in MOST_CODES]
-    else:
-        checks = [_on_recordings(subject)]
+    checks = [
+        _check(subject, arch) for arch in (MOST_CODES if network_of(subject.model) else [None])
+    ]
     simulators = [IVERILOG] * any(check.outcome.simulator == "icarus" for check in checks)
     simulators += [VERILATOR] * any(check.outcome.simulator == "verilator" for check in checks)
     blocks: list[Block] = [
         Paragraph(
             f"The emitted Verilog runs on {versions(*simulators)}, and must equal the integer "
-            "reference bit for bit, whatever a frame's class. Corners are ties and extreme inputs."
+            "reference bit for bit, whatever a frame's class. Corners are generated: ties, extreme "
+            "inputs, stalls and resets."
         ),
-        Table(["core", "result", "frames", "corners", "mismatches"], list(map(_row, checks))),
+        Table(
+            ["core", "result", "input", "of the data", "corners", "mismatches"],
+            list(map(_row, checks)),
+        ),
     ]
     repeats = []
-    for core, outcome, generated_command, data_command in checks:
-        facts = picked(outcome, "passed", "frames", "corners", "mismatches")
-        repeats.append(Repeat(generated_command if outcome.generated else data_command, facts))
-        if outcome.generated:
-            why = f"The {core} core was not run on the data, which would take long. This does it:"
-            blocks += [Paragraph(why), Listing([data_command])]
+    for arch, _, outcome, command, whole_command in checks:
+        repeats.append(
+            Repeat(command, picked(outcome, "passed", "frames", "corners", "mismatches"))
+        )
+        if command != whole_command:
+            why = f"The {arch} core was run on a sample, as all would take long. This runs all:"
+            blocks += [Paragraph(why), Listing([whole_command])]
         if faults := [*filter(None, [outcome.failure]), *map(str, outcome.first_mismatches)]:
-            blocks += [Paragraph(f"The {core} core:"), Listing(faults)]
+            blocks += [Paragraph(f"The {arch} core:"), Listing(faults)]
     summary = " ".join(map(_sentence, checks))
     return Result(worst(check.status for check in checks), summary, blocks, repeats)
 
 
-def _on_frames(subject: Subject, model: QuantileModel, arch: str) -> Check:
-    data = subject.spectra if subject.spectra.values.size <= MOST_CODES[arch] else None
-    outcome = verify_rtl(build_core(model, subject.name, arch=arch), data)
-    words = "verify", "--arch", arch
-    return Check(arch, outcome, subject.on_model(*words), subject.on_data(*words))
+def _check(subject: Subject, arch: str | None) -> _CoreCheck:
+    core = core_for(subject.model, subject.name, arch=arch)
+    if arch:
+        most, words = MOST_CODES[arch] // core.model.front_end.bins, ("--arch", arch)
+        outcome = verify_rtl(core, subject.spectra, frames=most)
+    else:
+        clocks = MOST_CLOCKS["verilator" if VERILATOR.can_simulate else "icarus"]
+        most = min(clocks // core.clocks + 1, MOST_FRAMES_OF_SOUND)
+        words = "--split", subject.split
+        outcome = verify_rtl(core, subject.data, split=subject.split, frames=most)
+    whole = subject.on_data("verify", *words)
+    command = (
+        subject.on_data("verify", *words, "--frames", most) if most < outcome.available else whole
+    )
+    given = "16-bit samples" if core.takes == "pcm" else "codes, from the front end in software"
+    return _CoreCheck(
+        core.arch, given if subject.data.has_sound else "codes", outcome, command, whole
+    )
 
 
-def _on_recordings(subject: Subject) -> Check:
-    core = core_for(subject.model, subject.name)
-    assert isinstance(core, StagedCore)
-    recordings = [item.recording for item in subject.data.recordings("test")]
-    short = 0 < sum(recording.seconds for recording in recordings) <= MOST_SECONDS_OF_SOUND
-    outcome = verify_staged(core, recordings if short else None)
-    on_data = subject.on_data("verify", "--split", "test" if recordings else "all")
-    return Check(core.arch, outcome, subject.on_model("verify"), on_data)
+def _row(check: _CoreCheck) -> list[str]:
+    counts = check.outcome.corners, check.outcome.mismatches
+    return [check.arch, check.status, check.given, check.played, *(f"{n:,}" for n in counts)]
 
 
-def _row(check: Check) -> list[str]:
-    outcome = check.outcome
-    frames = f"{outcome.frames:,}{' generated' * outcome.generated}"
-    return [check.core, check.status, frames, f"{outcome.corners:,}", f"{outcome.mismatches:,}"]
-
-
-def _sentence(check: Check) -> str:
-    outcome = check.outcome
-    frames = counted(outcome.frames, "generated frame" if outcome.generated else "frame")
-    found = outcome.failure or f"{counted(outcome.mismatches, 'mismatch', 'es')} in {frames}"
-    return f"{check.core.capitalize()} core: {found}."
+def _sentence(check: _CoreCheck) -> str:
+    mismatches = counted(check.outcome.mismatches, "mismatch", "es")
+    found = check.outcome.failure or f"{mismatches} in {check.played}"
+    return f"{check.arch.capitalize()} core: {found}."

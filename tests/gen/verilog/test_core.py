@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -7,10 +8,11 @@ import msgspec
 import numpy as np
 import pytest
 
-from gen.verilog import build_core, emit_verilog
-from gen.verilog.header import module_name
+from gen.verilog import build_core, core_for, emit_verilog
+from gen.verilog.names import module_name
 from software_ref.catalogue import QUANTILE_MODELS, load_model
 from software_ref.errors import InputError
+from tests.recognisers import model_of, recogniser
 
 
 def contents(folder):
@@ -54,7 +56,7 @@ def test_the_same_bytes_every_run(command, tmp_path):
 
 
 def test_the_bench_runs_without_hwsim_and_can_fail(tmp_path, example1):
-    folder = tmp_path / "a core"
+    folder = tmp_path / 'a "cœur"'
     emit_verilog(example1, folder)
     for package in ("gen", "hwsim", "myhdl", "numpy", "rtl", "software_ref"):
         (tmp_path / f"{package}.py").write_text("raise ImportError")
@@ -66,13 +68,17 @@ def test_the_bench_runs_without_hwsim_and_can_fail(tmp_path, example1):
         )
         return ended.returncode, ended.stdout + ended.stderr
 
-    vectors = folder / "vectors.csv"
-    frames = len(vectors.read_text().splitlines()) - 1
-    assert bench() == (0, f"PASS: {frames} frames, 0 mismatches\n")
-    vectors.write_text(vectors.read_text().splitlines()[0])
+    status, output = bench()
+    assert status == 0
+    assert re.fullmatch(r"PASS: 1\d\d\d frames, 0 mismatches\n", output)
+    source = folder / "dcl_iy_core.v"
+    source.write_text(source.read_text().replace("(score > ", "(score >= "))
     status, output = bench()
     assert status == 1
-    assert "holds no frames" in output
+    assert "out_class is 1, expected 0" in output
+    for name, nothing in {"runs.json": "[]", "input.hex": "", "classes.hex": ""}.items():
+        (folder / name).write_text(nothing)
+    assert bench() == (1, "FAIL: 0 frames, 0 mismatches\n")
 
 
 def test_users_can_simulate_the_myhdl_design(example1):
@@ -110,3 +116,30 @@ def test_users_own_files_are_never_replaced(tmp_path, example1):
     for bits in (4, 5):
         emit_verilog(example1, tmp_path, bits=bits)
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("options", [{}, {"arch": "stream"}, {"takes": "pcm"}], ids=str)
+def test_the_top_module_can_be_named_and_is_found_again(tmp_path, example1, lint, options):
+    core = emit_verilog(example1, tmp_path / "out", top="Vowel_2", bits=5, **options)
+    assert "module Vowel_2 (" in (tmp_path / "out" / "Vowel_2.v").read_text()
+    assert lint("Vowel_2", core.verilog) == ""
+    assert all(bits % 8 == 0 for port, bits in core.ports.items() if port.endswith("tdata"))
+    assert core_for(example1, folder=tmp_path / "out").manifest == core.manifest
+
+
+@pytest.mark.parametrize("top", ["", "2x", "a b", "../a", "é", "a\n", "logic", "hwsim_player"])
+def test_a_top_that_is_no_identifier_is_refused(example1, top):
+    with pytest.raises(InputError, match=r"identifier|reserved"):
+        core_for(example1, top=top)
+
+
+def test_the_delay_and_the_terms_travel_with_the_core(tmp_path):
+    model = msgspec.structs.replace(model_of(recogniser(lag=2)), terms="Ours.\n`define X */")
+    core = emit_verilog(model, tmp_path)
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    assert manifest["delay"] == model.delay > 0
+    assert manifest["delay_seconds"] == model.delay * 8 / 16_000
+    assert manifest["terms"] == model.terms == (tmp_path / "TERMS.txt").read_text().strip()
+    header = core.verilog.partition("`timescale")[0]
+    assert f"// Delay: {model.delay} frames ({model.delay / 2:g} ms)" in header
+    assert "// Terms: Ours. `define X \\x2a/\n" in header

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import Phase, given, settings
 
 from gen.verilog import core_for
-from gen.verilog.staged import Run
+from gen.verilog.playback import Playback
 from gen.verilog.staged.conceptor_rom import core_layout, evidence_interval, rom_contents
-from hwsim.digital.staged import verify_runs, verify_staged
+from hwsim.digital.data_playbacks import Playlist
+from hwsim.digital.verification import verify_rtl
 from rtl.conceptor.core import sleeping_clocks
 from rtl.conceptor.rows import level_shape, sum_shape
 from software_ref.conceptor.recogniser import Layer
@@ -31,7 +32,7 @@ SHAPES = {
 
 
 def verified(core, **options):
-    return verify_staged(core, simulator="icarus", **options)
+    return verify_rtl(core, simulator="icarus", **options)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -93,13 +94,13 @@ def test_the_widest_sum_needs_every_bit(narrowed):
     inputs = Layer(StoredArray.of(np.full((1, 16), -128), "int8"), StoredArray.of([0], "int16"), 0)
     encoder = msgspec.structs.replace(integer.encoder, inputs=inputs)
     core = core_for(model_of(msgspec.structs.replace(integer, encoder=encoder)))
-    (stage,) = core.classifier
+    (stage,) = core.stages
     layout = stage.block.keywords["layout"]
     assert layout.sums == layout.levels == (-128 * 127 * 16, 2**18)
     if narrowed:
         layout = replace(layout, **{narrowed: (-(2**18), 2**18 - 1)})
     stage = replace(stage, block=partial(stage.block, layout=layout))
-    assert verified(replace(core, classifier=(stage,))).passed == (narrowed is None)
+    assert verified(replace(core, stages=(stage,))).passed == (narrowed is None)
 
 
 @cache
@@ -110,12 +111,12 @@ def system(style="lively", biased=False):
 def test_a_gated_core_takes_the_clocks_that_are_counted(lint):
     core = system()
     codes = np.random.default_rng(0).integers(0, 256, (60, 4)) >> (np.arange(60) // 9 % 2)[:, None]
-    result = verify_runs(core, [(Run("bursts", codes), 60)], 60, simulator="icarus")
+    result = verify_rtl(core, Playlist.of([Playback("bursts", codes)], 60), simulator="icarus")
     assert result.passed, result
     awake = core.model.gate.awake(codes).sum()
     assert 20 < awake < 50
     # The discriminant's verdict costs one clock, and the bench's first beat another.
-    active, asleep = core.classifier[-1].clocks + 1, sleeping_clocks(5) + 1
+    active, asleep = core.stages[-1].clocks + 1, sleeping_clocks(5) + 1
     assert result.clocks == awake * active + (60 - awake) * asleep + 1
     assert lint(core.top, core.verilog) == ""
 
@@ -168,8 +169,8 @@ def test_more_than_256_states_are_refused():
 @pytest.mark.parametrize(
     ("option", "message"),
     [
-        ({"arch": "parallel"}, "leave out --arch and --pipeline"),
-        ({"pipeline": 2}, "leave out --arch and --pipeline"),
+        ({"arch": "parallel"}, "leave out .*arch.* and .*pipeline"),
+        ({"pipeline": 2}, "leave out .*arch.* and .*pipeline"),
         ({"bits": 6}, "has 8 bits, not 6"),
     ],
 )

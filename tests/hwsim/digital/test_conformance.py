@@ -11,11 +11,11 @@ import pytest
 from gen.netlist import Builder, Interval, Op, interpret, pipeline, simplify, trace
 from gen.netlist.operations import MEANINGS
 from gen.netlist.passes import prune
-from gen.stimulus import Stimulus
 from gen.verilog import ParallelDesign
+from gen.verilog.bench import Bench
 from gen.verilog.conversion import convert
-from gen.verilog.folder import design_manifest, parallel_checks, runner_files
-from hwsim.digital.simulation import run_bench
+from gen.verilog.playback import Playback
+from hwsim.digital.simulation import simulate
 from software_ref.errors import InputError
 
 # Plain Python, as a second opinion on the interpreter.
@@ -50,11 +50,10 @@ def assert_back_ends_agree(netlist, codes, expected, lint):
     for outputs in (interpret(netlist, codes), design.simulate(codes)):
         np.testing.assert_equal(outputs, expected)
     verilog = convert(design.block(), "dut", design.ports)
-    stimulus = Stimulus.numbered("frame", codes)
-    files = parallel_checks(netlist, stimulus, expected)
-    files |= runner_files(design_manifest(design, "dut", "parallel", netlist.latency))
-    run = run_bench({"dut.v": verilog, **files}, timeout=120)
-    assert (run.failure, run.compared, run.first) == (None, len(codes), []), run.log
+    bench = Bench.of_parallel("dut", design, lambda _: expected)
+    (batch,) = simulate(bench, {"dut.v": verilog.encode()}, [[Playback("frames", codes)]])
+    (run,) = batch.report["runs"]
+    assert (run["frames"], batch.report["first"]) == ({"classes": len(codes)}, []), batch.log
     assert lint("dut", verilog) == ""
 
 

@@ -9,17 +9,15 @@ import soundfile
 from myhdl import StopSimulation, block, delay, instance
 
 from gen.verilog import core_for, emit_verilog
-from gen.verilog.stage import stream_signals
 from hwsim import programs
-from hwsim.digital import recorded_runs, simulators
-from hwsim.digital.staged import verify_staged
+from hwsim.digital import data_playbacks, simulators
+from hwsim.digital.verification import verify_rtl
 from rtl.axis import flag
 from software_ref.audio.recording import Recording
 from software_ref.catalogue import load_model
 from software_ref.coding import Coding
 from software_ref.errors import InputError
 from software_ref.front_end import ConstantQ, EqualLoudness, LogPeriodogram, MelBands, Mfcc
-from software_ref.integer_front_end import PCM
 from software_ref.model_file import save_model
 from software_ref.quantile import Quantile, QuantilePair
 
@@ -61,7 +59,7 @@ def recording(tmp_path):
 )
 def test_every_stream_equals_the_reference_and_the_verilog_lints_clean(front_end, coding, lint):
     made = core_for(pair(front_end, coding), takes="pcm")
-    result = verify_staged(made, simulator="icarus")
+    result = verify_rtl(made, simulator="icarus")
     assert result.passed, result
     assert list(result.streams) == [stage.name for stage in made.stages]
     assert min(result.streams.values()) >= result.frames > 20
@@ -91,7 +89,7 @@ def test_a_fault_planted_in_a_stage_is_laid_at_its_door(core, stage, pattern, re
     module, closing, after = rest.partition("endmodule")
     faulty, count = re.subn(pattern, replacement, module, count=1)
     assert count == 1
-    result = verify_staged(core, verilog=before + opening + faulty + closing + after)
+    result = verify_rtl(core, verilog=before + opening + faulty + closing + after)
     assert not result.passed
     assert result.first_mismatches[0].stream == stage
     assert any(re.search(run, found.run) for found in result.first_mismatches)
@@ -99,7 +97,7 @@ def test_a_fault_planted_in_a_stage_is_laid_at_its_door(core, stage, pattern, re
 
 def test_a_core_that_gives_nothing_fails(core):
     dead = core.verilog.replace("(idle && (!surplus", "(1'b0 && (!surplus")
-    result = verify_staged(core, verilog=dead)
+    result = verify_rtl(core, verilog=dead)
     assert (result.passed, result.frames) == (False, 0)
     assert str(result.first_mismatches[0]).count("frames, at frame 1, beat 1: no beat") == 1
 
@@ -108,23 +106,23 @@ def test_a_core_that_gives_nothing_fails(core):
     ("text", "failure"), [("initial #900 $finish;", "stopped"), ("wire wire;", "could not compile")]
 )
 def test_a_simulation_that_does_not_finish_fails(core, text, failure):
-    result = verify_staged(core, verilog=core.verilog.replace("endmodule", text + "endmodule", 1))
+    result = verify_rtl(core, verilog=core.verilog.replace("endmodule", text + "endmodule", 1))
     assert not result.passed
     assert failure in result.failure
 
 
 def test_recordings_without_a_frame_do_not_pass(core, tmp_path):
     soundfile.write(tmp_path / "short.wav", np.zeros(5), 16_000)
-    result = verify_staged(core, [Recording.open(tmp_path / "short.wav")])
+    result = verify_rtl(core, [Recording.open(tmp_path / "short.wav")])
     assert (result.passed, result.mismatches) == (False, 0)
-    assert "none was compared" in result.failure
+    assert "nothing was compared" in result.failure
 
 
 def test_long_recordings_are_cut_into_runs_that_hold_each_frame_once(
     core, recording, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr(recorded_runs, "RUN_FRAMES", 30)
-    result = verify_staged(core, [recording], output=tmp_path / "kept", waves=True)
+    monkeypatch.setattr(data_playbacks, "RUN_FRAMES", 30)
+    result = verify_rtl(core, [recording], output=tmp_path / "kept", waves=True)
     assert result.waveform.stat().st_size > 10_000
     assert (result.passed, result.frames) == (True, 100)
     assert core.clocks / 4 < result.clocks / result.frames <= core.clocks
@@ -133,7 +131,7 @@ def test_long_recordings_are_cut_into_runs_that_hold_each_frame_once(
 def test_verilator_gives_the_verdict_that_icarus_gives(core, recording):
     rare = core.verilog.replace("zero <= (s_axis_tdata == 0)", "zero <= s_axis_tdata[7:0] == 0")
     icarus, verilator = (
-        verify_staged(core, [recording], verilog=rare, simulator=name)
+        verify_rtl(core, [recording], verilog=rare, simulator=name)
         for name in simulators.SIMULATORS
     )
     assert 0 < verilator.mismatches < 30
@@ -152,7 +150,7 @@ def test_the_simulator_suits_the_run(monkeypatch):
 def test_the_blocks_simulate_in_myhdl_too(core):
     samples = np.random.default_rng(0).integers(-3000, 3000, 19).tolist()
     stages, codes = core.stages[:-1], []
-    links = [stream_signals(PCM, False), *(stream_signals(own.output, True) for own in stages)]
+    links = [link.signals() for link in core.chain.links[:-1]]
     clk, rst = flag(), flag()
 
     @block
@@ -207,11 +205,11 @@ def test_the_emitted_folder_is_the_same_each_time_and_checks_itself(command, tmp
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("verify dcl-iy esl --input pcm", "esl is not audio"),
+        ("verify dcl-iy esl --input pcm", "is not audio"),
         ("verify dcl-iy --input pcm --arch parallel", "leave out --arch"),
         ("verify dcl-iy --core parallel --arch stream", "holds a parallel core; leave out --arch"),
         ("verify dcl-iy --core parallel --input pcm", "takes codes; leave out --input"),
-        ("verify dcl-iy --simulator verilator", "a parallel core runs on Icarus"),
+        ("verify dcl-iy --core parallel --top mine", "name; leave out --top"),
     ],
 )
 def test_options_that_cannot_hold_are_refused(command, tmp_path, line, message):

@@ -67,7 +67,7 @@ def test_the_core_that_takes_the_faults_is_right(core):
         pytest.param(r"\(!s_axis_tready\) \|\| ", "", "handshake", id="class dropped"),
         pytest.param(r"\(!rst\) && ", "(!rst || m_axis_tvalid === 1) && ", "reset", id="reset"),
         pytest.param(
-            r"\(rst \|\| s_axis_tlast", "((rst && $time < 20) || s_axis_tlast", "rough", id="stale"
+            r"\(rst \|\| s_axis_tlast", "((rst && $time < 20) || s_axis_tlast", "reset", id="stale"
         ),
         pytest.param(
             r"\(rst \|\| s_axis_tlast", "(rst || bin_number == 24", "rough", id="ignores tlast"
@@ -87,8 +87,8 @@ def test_planted_faults_are_caught(core, pattern, replacement, cause):
 
 def test_shares_report_as_one_run(core, monkeypatch):
     monkeypatch.setattr(verification, "GENERATED_FRAMES", 3000)
-    monkeypatch.setattr(verification, "_CODES_WORTH_A_SIMULATOR", 1)
-    monkeypatch.setattr("os.cpu_count", lambda: 3)
+    monkeypatch.setattr(verification, "_SECONDS_WORTH_A_SIMULATOR", 1e-6)
+    monkeypatch.setattr(verification, "usable_cores", lambda: 3)
     result = verify_rtl(core, verilog=core.verilog.replace("total <= (-6)", "total <= -5"))
     assert (result.passed, result.frames) == (False, 3000)
     assert {mismatch.node for mismatch in result.first_mismatches} <= {"total", None}
@@ -96,7 +96,7 @@ def test_shares_report_as_one_run(core, monkeypatch):
 
 
 def test_a_stream_core_takes_no_pipeline(core):
-    with pytest.raises(InputError, match="leave out --pipeline"):
+    with pytest.raises(InputError, match=r"leave out .*pipeline"):
         build_core(core.model, arch="stream", pipeline=3)
 
 

@@ -82,15 +82,20 @@ def test_a_wrong_netlist_is_caught_since_the_reference_judges(core):
     nodes = [replace(n, op=Op.MIN) if n.name == "max_62_74" else n for n in core.netlist.nodes]
     result = verify_rtl(replace(core, netlist=replace(core.netlist, nodes=tuple(nodes))))
     assert not result.passed
-    assert "built the netlist wrongly" in result.first_mismatches[0].cause
+    assert "hwsim built wrongly" in result.first_mismatches[0].cause
 
 
 @pytest.mark.parametrize(
-    "statement", ["initial #900 $finish;", "initial #900 $fatal;", "this is not Verilog"]
+    ("statement", "failure"),
+    [
+        ("initial #900 $finish;", "the simulator stopped before the bench finished"),
+        ("initial #900 $fatal;", "the simulator stopped before the bench finished"),
+        ("this is not Verilog", "the simulator could not compile the core"),
+    ],
 )
-def test_a_simulator_that_stops_early_is_a_failure(core, statement):
+def test_a_core_that_stops_the_simulator_is_a_failure(core, statement, failure):
     result = with_fault(core, "endmodule", f"{statement}\nendmodule")
-    assert (result.frames, result.failure) == (0, "the simulator stopped before the bench finished")
+    assert (result.frames, result.failure) == (0, failure)
 
 
 def test_a_hung_simulator_is_stopped(core):

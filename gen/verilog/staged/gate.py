@@ -5,12 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from gen.stimulus import corner_frames
 from gen.verilog.conversion import convert, module_text
-from gen.verilog.core import StreamCore, build_core
-from gen.verilog.stage import Stage, stream_ports, to_rtl
-from gen.verilog.staged.top import wire_ports
+from gen.verilog.ports import clock_ports, nets_of, wire_ports
+from gen.verilog.stage import Stage, to_rtl
+from gen.verilog.staged.network import network_module
 from rtl.axis import Axis, flag
 from rtl.conceptor import gate
+from software_ref.network import Network
 from software_ref.step import Format, Frames
 from software_ref.system import Gate
 
@@ -37,44 +39,42 @@ wire heard_tdata, heard_tvalid, unused_tready;
 
 @dataclass(frozen=True, kw_only=True)
 class _GateStage(Stage):
-    """Its discriminant is a module with the stream core's own text, which `hwsim prove` covers."""
-
-    core: StreamCore
+    discriminant: Network
 
     def verilog(self, module: str, source: Axis, result: Axis) -> str:
-        clock, verdict = {"clk": flag(), "rst": flag()}, {"heard": flag(), "judged": flag()}
+        clock, verdict = clock_ports(), {"heard": flag(), "judged": flag()}
         streams = {"s_axis": source, "m_axis": result}
-        ports = clock | stream_ports(streams)
+        ports = clock | nets_of(streams)
         design = self.block(**clock, **streams, **verdict)
         design.name = self.name
         hangover = convert(design, f"{module}_hangover", ports | verdict)
         joined = "\n".join(f"    .{name}({name})," for name in ports)
         body = _JOINS.format(module=module, ports=joined)
-        discriminant = StreamCore(self.core.model, f"{module}_discriminant", self.core.netlist)
+        discriminant = network_module(self.discriminant, f"{module}_discriminant")
         own = module_text(module, wire_ports(ports), body, self.summary)
-        return "\n".join([own, discriminant.verilog, hangover])
+        return "\n".join([own, discriminant, hangover])
 
 
 @to_rtl.register
 def gate_stage(rule: Gate, name: str) -> Stage:
-    core = build_core(rule.discriminant, arch="stream")
-    assert isinstance(core, StreamCore)
+    """Passes each frame on, with a last beat that says whether the gate is open for it."""
+    discriminant = rule.discriminant.as_network()
 
     def streams(codes: Frames) -> dict[str, Frames]:
         return {
             "heard": Frames(rule.heard(codes.values)[:, None].astype(np.int64)),
-            name: Frames(np.column_stack([codes.values, rule.awake(codes.values)])),
+            name: rule(codes),
         }
 
-    bins = rule.discriminant.front_end.bins
     return _GateStage(
         name,
         f"The codes, and then 1 if one of the last {rule.hangover + 1} frames was heard.",
-        Format(0, rule.discriminant.coding.largest, bins + 1),
+        rule.output,
         partial(gate.gate, hangover=rule.hangover),
         streams,
-        gate.clocks(bins),
+        gate.clocks(discriminant.front_end.bins),
         {"heard": Format(0, 1)},
         memory=rule.hangover,
-        core=core,
+        examples=lambda: corner_frames(discriminant),
+        discriminant=discriminant,
     )

@@ -1,0 +1,31 @@
+"""A small core of each kind, quick to simulate."""
+
+from functools import cache
+
+from gen.verilog import core_for
+from software_ref.coding import Coding
+from software_ref.front_end import LogPeriodogram
+from software_ref.quantile import Quantile, QuantilePair
+from tests.recognisers import gated, model_of, recogniser
+
+PAIR = QuantilePair(
+    Quantile.max(2, 3),
+    Quantile.bin(1),
+    9.0,
+    ("a", "b"),
+    LogPeriodogram(bins=4, window_length=8, hop=8),
+    Coding(10, 0.04, -20.0),
+)
+KINDS = {
+    "parallel": (PAIR, {}),
+    "stream": (PAIR, {"arch": "stream"}),
+    "pcm": (PAIR, {"takes": "pcm"}),
+    "conceptor": (model_of(recogniser(neurons=0, lag=0)), {}),
+    "system": (gated(model_of(recogniser(neurons=0, lag=0))), {"takes": "codes"}),
+}
+
+
+@cache
+def small_core(kind):
+    model, options = KINDS[kind]
+    return core_for(model, "small", **options)
