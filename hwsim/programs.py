@@ -28,6 +28,8 @@ _LIBRARY_VARIABLE = "NGSPICE_LIBRARY_PATH"
 
 @dataclass(frozen=True)
 class Program:
+    """An outside program. `purpose` completes a sentence that starts with its name."""
+
     command: str
     purpose: str
     version_flag: str
@@ -39,10 +41,12 @@ class Program:
 
     @property
     def path(self) -> str | None:
+        """Where it is, or None if it is missing."""
         return shutil.which(self.command)
 
     @property
     def install_line(self) -> str:
+        """The command that installs it with this machine's package manager."""
         for manager, line in _INSTALLERS.items():
             if shutil.which(manager):
                 return line.format((manager == "brew" and self.brew_package) or self.package)
@@ -51,15 +55,14 @@ class Program:
     def version(self) -> str | None:
         """None if the program is missing or does not run."""
         try:
-            output = run(
-                [self.path or self.command, self.version_flag], Path.cwd(), timeout=20
-            ).stdout
-        except (OSError, subprocess.TimeoutExpired):
+            output = run([self.require(), self.version_flag], Path.cwd(), timeout=20).stdout
+        except (InputError, subprocess.TimeoutExpired):
             return None
         found = re.search(r"(?<=ngspice-)\d+|\d+\.\d+", output)
         return found[0] if found else None
 
     def require(self) -> str:
+        """Its path, or an InputError that says how to install it."""
         if (path := self.path) is None:
             raise InputError(
                 f"{self.command} is not {self.place}, and it {self.purpose}. "
@@ -79,6 +82,7 @@ class Verilator(Program):
 
     @property
     def path(self) -> str | None:
+        """Where it is on `search_path`, or None."""
         return shutil.which(self.command, path=self.search_path)
 
     @property
@@ -89,6 +93,7 @@ class Verilator(Program):
 
     @property
     def role(self) -> str:
+        """What this version can do, for `hwsim doctor`."""
         if not self.can_simulate:
             return "which cannot run them: that needs version 5 or later, and make"
         if float(self.version() or 0) < _COCOTB_VERILATOR:
@@ -97,7 +102,10 @@ class Verilator(Program):
 
 
 class Unversioned(Program):
+    """A program that has no way to tell its version."""
+
     def version(self) -> str | None:
+        """`found`, or None if it is missing."""
         return self.path and "found"
 
 
@@ -108,6 +116,7 @@ class NgspiceLibrary(Unversioned):
 
     @property
     def path(self) -> str | None:
+        """The file that $NGSPICE_LIBRARY_PATH names, else ngspice's own, else the system's."""
         if named := os.environ.get(_LIBRARY_VARIABLE):
             return str(Path(named).absolute()) if Path(named).is_file() else None
         if program := NGSPICE.path:  # conda and Homebrew keep it where the loader does not look
@@ -118,6 +127,7 @@ class NgspiceLibrary(Unversioned):
 
     @property
     def install_line(self) -> str:
+        """As for a program; Debian numbers the package."""
         if shutil.which("apt-get"):
             return _INSTALLERS["apt-get"].format("libngspice0")
         return super().install_line
@@ -149,7 +159,7 @@ PROGRAMS = (IVERILOG, VVP, VERILATOR, YOSYS, NEXTPNR, ICEPACK, NGSPICE, LIBNGSPI
 
 
 def run(command: Sequence[str], folder: Path, timeout: float) -> subprocess.CompletedProcess[str]:
-    """Run to the end, with both streams in `stdout`."""
+    """Run in `folder` to the end, or for `timeout` seconds, with both streams in `stdout`."""
     with started(command, folder) as process:
         output, _ = process.communicate(timeout=timeout)
     return subprocess.CompletedProcess(command, process.returncode, output)
@@ -166,14 +176,19 @@ def started(
         cleanup_script("kill -s KILL -- -$$") as group,
     ):
         path = {} if search_path is None else {"PATH": search_path}
-        process = subprocess.Popen(
-            command,
-            cwd=folder,
-            env=os.environ | path | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(temporary)),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-            process_group=group,
-        )
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=os.environ | path | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(temporary)),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                errors="replace",
+                process_group=group,
+            )
+        except OSError as error:
+            raise InputError(
+                f"cannot start {command[0]} ({error.strerror}); `hwsim doctor` shows what to install"
+            ) from error
         yield reaping.enter_context(process)

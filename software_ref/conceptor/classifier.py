@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from software_ref.arrays import Floats, Integers
-from software_ref.conceptor.sequences.checks import checked_labels, checked_sequences
+from software_ref.conceptor.sequences.checks import checked_labels, checked_sequences, table_width
 from software_ref.conceptor.sequences.description import Describer, Description, joined
 from software_ref.conceptor.sequences.weighing import (
     KINDS,
@@ -30,6 +30,10 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
     `neurons` is the size of each reservoir, and `random_state` seeds them. Training costs the cube
     of the number of examples, so beyond `max_examples` the largest classes are thinned at random.
     After `fit`, `weights_` says how much each kind of evidence counts.
+
+    Example:
+        model = ConceptorClassifier().fit([rising, falling], ["up", "down"])
+        model.predict([another])
     """
 
     def __init__(self, neurons: int = 48, max_examples: int = 3000, random_state: int = 0) -> None:
@@ -37,29 +41,33 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
         self.max_examples = max_examples
         self.random_state = random_state
 
-    def fit(self, sequences: Iterable[ArrayLike], labels: ArrayLike) -> Self:
-        return self._learn(sequences, labels, afresh=True)
+    def fit(self, sequences: Iterable[ArrayLike], y: ArrayLike) -> Self:
+        """Learn afresh. `y` has a label for each sequence: a string or a whole number."""
+        return self._learn(sequences, y, afresh=True)
 
     def partial_fit(
-        self, sequences: Iterable[ArrayLike], labels: ArrayLike, classes: ArrayLike | None = None
+        self, sequences: Iterable[ArrayLike], y: ArrayLike, classes: ArrayLike | None = None
     ) -> Self:
         """Learn new classes, or more examples of known ones. The rest keep their conceptors.
 
         `classes` is scikit-learn's, and is not needed: a class exists once it has an example.
         """
-        return self._learn(sequences, labels, afresh=not hasattr(self, "classes_"))
+        return self._learn(sequences, y, afresh=not hasattr(self, "classes_"))
 
     def add_class(self, sequences: Iterable[ArrayLike], label: str | float) -> Self:
+        """Learn one new class from its own examples alone."""
         if label in getattr(self, "classes_", np.array([])).tolist():
             raise InputError(f"{label!r} is a class already; give it more examples by partial_fit")
         arrays = checked_sequences(sequences, getattr(self, "n_channels_", None))
         return self.partial_fit(arrays, [label] * len(arrays))
 
     def predict(self, sequences: Iterable[ArrayLike]) -> NDArray[Any]:
+        """The likeliest class of each sequence."""
         best = self._apply(EvidenceWeigher.scores, sequences).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
     def predict_proba(self, sequences: Iterable[ArrayLike]) -> Floats:
+        """Probabilities, as sequences × classes."""
         return np.exp(self._apply(EvidenceWeigher.scores, sequences))
 
     def decision_function(self, sequences: Iterable[ArrayLike]) -> Floats:
@@ -79,7 +87,7 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
         *more: int,
     ) -> Floats:
         check_is_fitted(self)
-        sequences = checked_sequences(given, self.n_channels_)
+        sequences = self._checked(given)
         found = np.empty((len(sequences), len(self.classes_), *more))
         for first in range(0, len(sequences), _BATCH):
             batch = slice(first, first + _BATCH)
@@ -90,7 +98,7 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
         """Nothing is stored until all has gone well."""
         self._check_settings()
         known: dict[Any, LearnedClass] = {} if afresh else dict(self._known)
-        sequences = checked_sequences(given, None if afresh else self.n_channels_)
+        sequences = checked_sequences(given, None) if afresh else self._checked(given)
         if not sequences:
             raise InputError("the list of sequences is empty; a class needs at least one example")
         names, index = np.unique(checked_labels(labels, len(sequences), known), return_inverse=True)
@@ -104,6 +112,7 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
         rows = np.concatenate(
             [_thinned(np.flatnonzero(index == c), quota, random) for c in range(len(names))]
         )
+        shapes = {sequence.shape for sequence in sequences}
         sequences, index = [sequences[row] for row in rows], index[rows]
         if afresh:
             describer = Describer.fitted_to(sequences, self.neurons, self.random_state)
@@ -121,6 +130,10 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
             known[name] = learner.learn(examples)
         weigher = EvidenceWeigher(learner.views, [known[name] for name in sorted(known)])
 
+        if afresh:
+            self.__dict__.pop("n_features_in_", None)
+            if len(shapes) == 1 and sequences[0].shape[1] == 1:  # series that form a table
+                self.n_features_in_ = len(sequences[0])
         self._describer: Describer = describer
         self._learner: ClassLearner = learner
         self._known: dict[Any, LearnedClass] = known
@@ -129,6 +142,16 @@ class ConceptorClassifier(ClassifierMixin, BaseEstimator):
         self.n_channels_: int = sequences[0].shape[1]
         self.weights_ = dict(zip(KINDS, weigher.weights.tolist(), strict=True))
         return self
+
+    def _checked(self, given: Iterable[ArrayLike]) -> list[Floats]:
+        """A table must be as wide as the series that were learned; a list may have any lengths."""
+        sequences, width = checked_sequences(given, self.n_channels_), table_width(given)
+        if width and width != getattr(self, "n_features_in_", width):
+            raise InputError(
+                f"X has {width} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input; give series of other lengths as list(X)"
+            )
+        return sequences
 
     def _check_settings(self) -> None:
         for name, (least, most) in _LIMITS.items():

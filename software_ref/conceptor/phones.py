@@ -18,6 +18,7 @@ PHONES = tuple(sorted([*_GROUP_OF, _DROPPED]))
 
 
 def are_phones(classes: Sequence[str]) -> bool:
+    """Whether every class is one of TIMIT's phones, in either case."""
     return {name.lower() for name in classes} <= set(PHONES)
 
 

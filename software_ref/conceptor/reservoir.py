@@ -20,10 +20,12 @@ class Reservoir(NamedTuple):
 
     @property
     def size(self) -> int:
+        """The number of neurons."""
         return len(self.bias)
 
     @property
     def channels(self) -> int:
+        """The number of inputs."""
         return int(self.inputs.shape[1])
 
     def run(

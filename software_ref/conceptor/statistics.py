@@ -31,6 +31,7 @@ class Moments:
 
     @property
     def means(self) -> Floats:
+        """Groups × width; 0 for an empty group."""
         means: Floats = self.sums / np.maximum(self.counts, 1)[:, None]
         return means
 

@@ -33,6 +33,14 @@ def reproduce_conceptor(
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> ThesisResults:
+    """Write report.md and the figures in `folder`, and return the numbers behind them.
+
+    `source` is `timit-sample` or a folder of TIMIT, of which the men of DR1 are used unless
+    `all_speakers`. Each method runs with `seeds` reservoirs, on `jobs` threads (None: every core).
+
+    Example:
+        results = reproduce_conceptor("build/thesis", seeds=1)
+    """
     if not 1 <= seeds <= MAX_SEEDS:
         raise InputError(f"{option('seeds')} must be 1 to {MAX_SEEDS}, got {seeds}")
     check_jobs(jobs)

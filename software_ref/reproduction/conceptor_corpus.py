@@ -17,12 +17,16 @@ _THESIS_SPEAKERS = TimitFilter(dialects="dr1", sex="m")
 
 
 class SnippetSplit(NamedTuple):
+    """The snippets of the training speakers, and of the test speakers."""
+
     training: Snippets
     test: Snippets
 
 
 @dataclass(frozen=True, eq=False)
 class ThesisSentences:
+    """The experiment's snippets, and how their speakers were chosen."""
+
     whole: SnippetSplit
     without_sa: SnippetSplit | None  # None if there is no sa1 or sa2, or too little else
     thesis_subset: bool

@@ -17,6 +17,7 @@ _PHONES_SHOWN = 10
 
 @plot_style()
 def all_figures(results: ThesisResults) -> list[Figure]:
+    """The thesis's figures, in its order."""
     training, test = results.corpus.whole
     groups = enumerate(results.group_changes.items(), 1)
     return [

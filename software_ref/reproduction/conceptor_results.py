@@ -60,6 +60,8 @@ class Diagnostics:
 
 @dataclass(frozen=True, eq=False)
 class ThesisResults:
+    """The numbers behind the thesis's tables and figures."""
+
     corpus: ThesisSentences
     rows: list[MethodScores]
     rows_without_sa: list[MethodScores]
@@ -87,6 +89,7 @@ class _Outcome(NamedTuple):
 def run_experiments(
     corpus: ThesisSentences, seeds: int, jobs: int | None, progress: Progress
 ) -> ThesisResults:
+    """Train and score every method with each seed, with and without sa1 and sa2."""
     splits = [split for split in (corpus.whole, corpus.without_sa) if split]
     # A run stays on one thread, whose CPU time is its cost.
     with start_workers(jobs) as workers:

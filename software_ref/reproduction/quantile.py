@@ -25,6 +25,13 @@ def reproduce_quantile(
     jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> PaperResults:
+    """Write report.md and the figures in `folder`, and return the numbers behind them.
+
+    Ranges have up to `max_len` bins, and are searched on `jobs` threads (None: every core).
+
+    Example:
+        results = reproduce_quantile("build/paper", max_len=13)
+    """
     check_files(Path(folder), FILES)
     esl = load_data("esl").spectra()
     # Only the sample's male speakers are among the training rows of `esl`.
@@ -37,6 +44,7 @@ def reproduce_quantile(
 
 
 def tables(results: PaperResults) -> str:
+    """Tables 1 and 2 as Markdown, with the published figures beside ours."""
     first = [["pair", "training", "test", "Z errors", "B errors"]]
     for row in results.table_1:
         scored = results.z[row.name][-1], results.b[row.name]

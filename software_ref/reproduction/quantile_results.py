@@ -41,6 +41,8 @@ PUBLISHED_TABLE_2 = {
 
 
 class Scored(NamedTuple):
+    """A pair, and how it does on each split."""
+
     model: QuantilePair
     train: Separation
     test: Separation
@@ -48,6 +50,8 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True)
 class PublishedRow:
+    """A row of a table: our figures, the paper's, and whether each agrees."""
+
     name: str
     ours: tuple[float, ...]
     published: tuple[float, ...]
@@ -56,6 +60,8 @@ class PublishedRow:
 
 @dataclass(frozen=True)
 class PaperResults:
+    """The numbers behind the paper's tables and figures."""
+
     z: dict[str, list[Scored]]  # for each pair, with ranges of up to 1, 2, … bins
     b: dict[str, Scored]  # at the longest
     table_1: list[PublishedRow]
@@ -72,6 +78,8 @@ class PaperResults:
 def run_experiments(
     esl: Spectra, max_len: int = MAX_LEN, jobs: int | None = None, progress: Progress = no_progress
 ) -> PaperResults:
+    """Search every pair of phonemes, and fit every linear method to dcl against iy."""
+
     def search(pair: str, criterion: Criterion, length: int) -> Scored:
         model = train_pair(esl, pair.split("-"), criterion=criterion, max_len=length, jobs=jobs)
         return Scored(model, *_both_splits(model, esl))

@@ -23,6 +23,7 @@ def write_page(folder: Path, names: Sequence[str], text: str, figures: Sequence[
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    """A table that also reads well in a terminal. The first row is the heading."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -93,3 +93,11 @@ def test_a_plain_tmpdir_is_used(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with temporary.scratch_folder() as folder:
         assert folder.parent == tmp_path.resolve()
+
+
+def test_a_program_that_cannot_start_is_named(tmp_path):
+    (program := tmp_path / "yosys").write_bytes(b"\x7fELF for another processor")
+    program.chmod(0o755)
+    with pytest.raises(InputError, match=r"cannot start .*yosys \(Exec format error\)"):
+        programs.run([str(program)], tmp_path, 20)
+    assert programs.Program(str(program), "", "-V", "").version() is None

@@ -40,13 +40,16 @@ class Decoder(Record, frozen=True):
 
     @property
     def is_integer(self) -> bool:
+        """Whether the costs are 8-bit integers."""
         return self.costs.dtype == "int8"
 
     @property
     def transitions(self) -> int:
+        """How many transitions are listed."""
         return self.sources.shape[0]
 
     def check_states(self, states: int) -> None:
+        """Refuse a transition that names a state beyond these."""
         ends = np.concatenate([self.sources.values, self.targets.values])
         if np.any((ends < 0) | (ends >= states)):
             raise InputError(f"a transition must join two of the {states} states")

@@ -40,18 +40,22 @@ class Encoder(Record, frozen=True):
 
     @property
     def channels(self) -> int:
+        """The length of v."""
         return self.inputs.outputs
 
     @property
     def neurons(self) -> int:
+        """The length of x."""
         return self.reservoir.outputs
 
     @property
     def taps(self) -> tuple[int, ...]:
+        """Every tap, in frames ago: the inputs' and then the states'."""
         return self.input_taps + self.state_taps
 
     @property
     def width(self) -> int:
+        """The length of the vector."""
         return len(self.input_taps) * self.channels + len(self.state_taps) * self.neurons
 
     def respond(

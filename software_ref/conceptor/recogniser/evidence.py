@@ -36,18 +36,22 @@ class Evidence(Record, frozen=True):
 
     @property
     def dimensions(self) -> int:
+        """The length of y."""
         return self.projection.outputs
 
     @property
     def states(self) -> int:
+        """How many states get evidence."""
         return self.centres.outputs
 
     @property
     def groups(self) -> int:
+        """How many conceptors there are."""
         return self.signs.shape[0]
 
     @property
     def rank(self) -> int:
+        """The factors in each conceptor."""
         return self.signs.shape[1]
 
     def __call__(self, projected: Values) -> Values:

@@ -46,6 +46,7 @@ class Layer(Record, frozen=True, dict=True):
 
     @classmethod
     def real(cls, weights: ArrayLike, offsets: ArrayLike) -> "Layer":
+        """The float layer with these weights (outputs × inputs) and offsets."""
         return cls(StoredArray.of(weights), StoredArray.of(offsets), None)
 
     def rounded(self, input_scale: ArrayLike, output_scale: float) -> "Layer":
@@ -60,10 +61,12 @@ class Layer(Record, frozen=True, dict=True):
 
     @property
     def outputs(self) -> int:
+        """How many sums it gives."""
         return self.weights.shape[0]
 
     @property
     def inputs(self) -> int:
+        """How many values each sum takes."""
         return self.weights.shape[1]
 
     @cached_property
@@ -76,9 +79,11 @@ class Layer(Record, frozen=True, dict=True):
         return self.offsets.values.astype(self.matrix.dtype)
 
     def __call__(self, values: Values, bits: int = VALUE_BITS) -> Values:
+        """The outputs for each row of `values`; as integers they saturate at `bits`."""
         return self.finish(values @ self.matrix, bits)
 
     def finish(self, sums: Values, bits: int = VALUE_BITS) -> Values:
+        """From sums of products to outputs, which as integers saturate at `bits`."""
         if self.shift is None:
             return sums + self._offsets
         return _saturated(shifted(sums, self.shift) + self._offsets, bits)

@@ -42,14 +42,17 @@ class Recogniser(Record, frozen=True):
 
     @property
     def is_integer(self) -> bool:
+        """Whether this is the exact form that hardware has."""
         return self.decoder.is_integer
 
     @property
     def classes(self) -> int:
+        """How many classes there are."""
         return self.evidence.states // self.states_per_class
 
     @property
     def layers(self) -> tuple[Layer, ...]:
+        """Every layer, in the order that a frame meets them."""
         encoder, evidence = self.encoder, self.evidence
         layers = encoder.inputs, encoder.reservoir, evidence.projection
         return (*layers, evidence.factors, evidence.centres)
@@ -96,6 +99,7 @@ class Trace(NamedTuple):
     classes: Integers
 
     def after(self, frames: int) -> "Trace":
+        """Without the first `frames`."""
         return Trace(*(stage[frames:] for stage in self))
 
 

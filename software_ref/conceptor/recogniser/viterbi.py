@@ -24,6 +24,7 @@ class Viterbi:
 
     @property
     def best(self) -> int:
+        """The state with the highest score now; in a tie, the lowest."""
         return int(self.scores.argmax())
 
     def advance(self, evidence: Values) -> Integers:

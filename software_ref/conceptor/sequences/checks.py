@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.validation import check_array, column_or_1d
 
 from software_ref.arrays import Floats
 from software_ref.errors import InputError
@@ -18,8 +19,10 @@ _LARGEST = 1e100  # squares of larger values could overflow
 
 def checked_sequences(sequences: Iterable[ArrayLike], channels: int | None) -> list[Floats]:
     """Each as time × channels. `channels` is None where the first sequence decides."""
-    if hasattr(sequences, "columns"):  # iterating over a data frame gives its headings
-        sequences = np.asarray(sequences)
+    if table_width(sequences) is not None:
+        _check_table(sequences)
+    if hasattr(sequences, "__array__"):  # iterating over a data frame gives its headings
+        sequences = np.asanyarray(sequences)
     if not np.iterable(sequences) or isinstance(sequences, str):
         raise InputError(f"expected a list of sequences, got {type(sequences).__name__}")
     arrays = [_checked(sequence, f"sequence {index}") for index, sequence in enumerate(sequences)]
@@ -33,6 +36,22 @@ def checked_sequences(sequences: Iterable[ArrayLike], channels: int | None) -> l
     return arrays
 
 
+def table_width(given: Any) -> int | None:
+    """The columns of a 2-D array or a data frame, whose rows are series of one length."""
+    if not hasattr(given, "shape") and hasattr(given, "__array__"):
+        given = np.asarray(given)
+    shape: tuple[int, ...] = getattr(given, "shape", ())
+    return shape[1] if len(shape) == 2 else None
+
+
+def _check_table(table: Any) -> None:
+    """Sparse, complex and empty tables are refused in the words that scikit-learn's users know."""
+    try:
+        check_array(table, ensure_all_finite=False, ensure_min_samples=0)
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
 def _checked(sequence: ArrayLike, name: str) -> Floats:
     try:
         if np.iscomplexobj(sequence):
@@ -42,8 +61,8 @@ def _checked(sequence: ArrayLike, name: str) -> Floats:
         raise InputError(f"{name} is not an array of real numbers ({error})") from error
     if array.ndim not in (1, 2):
         raise InputError(
-            f"{name} has {array.ndim} dimensions; give a list of (time × channels) arrays or of "
-            "1-D series, even for one sequence"
+            f"{name} has {array.ndim} dimensions. Reshape your data to a list of "
+            "(time × channels) arrays or of 1-D series, even for one sequence"
         )
     if array.size == 0:
         raise InputError(f"{name} is empty, with shape {array.shape}; leave it out")
@@ -65,15 +84,22 @@ def _checked(sequence: ArrayLike, name: str) -> Floats:
 
 def checked_labels(labels: ArrayLike, count: int, known: Iterable[Any]) -> NDArray[Any]:
     """One for each of `count` sequences, and of one kind with the `known` classes."""
-    given = np.asarray(labels, dtype=object)
+    if labels is None:
+        raise InputError("learning requires y to be passed, but the target y is None")
+    given = np.asarray(np.asarray(labels) if hasattr(labels, "__array__") else labels, dtype=object)
     if given.shape not in ((count,), (count, 1)):
         raise InputError(
             f"expected a list of {count} labels, one a sequence; got shape {given.shape}"
         )
-    names = given.ravel().tolist()
+    names = column_or_1d(given, warn=True).tolist()
     for index, name in enumerate(names):
         if not isinstance(name, str | Real | np.bool_) or name != name:
             raise InputError(f"label {index} is {name!r}; a label is a string or a number, not NaN")
+        if not isinstance(name, str) and not float(name).is_integer():
+            raise InputError(
+                f"label {index} is {name!r}, which looks like a continuous target; name the "
+                "classes by strings or whole numbers"
+            )
     classes = {*names, *known}
     if len({isinstance(name, str) for name in classes}) > 1:
         raise InputError("the labels mix strings and numbers; use one kind for all classes")

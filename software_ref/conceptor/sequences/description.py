@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
+from zlib import crc32
 
 import numpy as np
 
@@ -30,16 +31,20 @@ class Description(NamedTuple):
     steps: Floats  # at each level, the correlation matrix of [1; x(t − 1); s(t)]
 
     def rows(self, which: Integers | slice) -> "Description":
+        """The description of some of the sequences."""
         return Description({k: group[which] for k, group in self.groups.items()}, self.steps[which])
 
 
 def joined(parts: Sequence[Description]) -> Description:
+    """Several descriptions as one, in order."""
     groups = {name: np.concatenate([p.groups[name] for p in parts]) for name in parts[0].groups}
     return Description(groups, np.concatenate([part.steps for part in parts]))
 
 
 @dataclass(frozen=True, eq=False)
 class Describer:
+    """Standardises sequences, and runs them through a reservoir at each of several rates."""
+
     mean: Floats
     deviation: Floats  # infinite for a constant channel, which is so ignored
     components: Floats  # channels × step channels
@@ -48,6 +53,7 @@ class Describer:
 
     @classmethod
     def fitted_to(cls, sequences: Sequence[Floats], neurons: int, seed: int) -> Self:
+        """With the scales of these sequences, and rates that suit their typical length."""
         frames = np.concatenate(sequences)
         channels = frames.shape[1]
         mean = np.clip(frames.mean(axis=0), frames.min(axis=0), frames.max(axis=0))
@@ -85,9 +91,11 @@ class Describer:
         return replace(self, deviation=np.where(np.isinf(self.deviation), fresh, self.deviation))
 
     def describe(self, sequences: Sequence[Floats]) -> Description:
-        """Sequences of like length run together."""
+        """A row for each sequence, in the order given. Those of like length run together."""
         lengths = np.array([len(sequence) for sequence in sequences])
-        waiting = order = np.argsort(-lengths, kind="stable")
+        # In single precision a row's place in its batch shows, so content sets it, not order.
+        contents = np.array([crc32(sequence.tobytes()) for sequence in sequences])
+        waiting = order = np.lexsort((contents, -lengths))
         width, parts = self.reservoirs[0].size + len(self.mean), []
         while len(waiting):
             longest = lengths[waiting[0]]

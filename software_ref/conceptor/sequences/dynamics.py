@@ -22,10 +22,11 @@ class Dynamics(NamedTuple):
 
     @classmethod
     def learn(cls, steps: Floats, pooled: Floats, input_start: int) -> "Dynamics":
+        """From a class's step correlations, and their mean over all classes."""
         return _mixed_with_pool(steps.sum(axis=0), len(steps), pooled, input_start)
 
     def fit(self, steps: Floats) -> Floats:
-        """sequences × levels."""
+        """The doubled log likelihood of each sequence's steps, as sequences × levels."""
         return np.asarray(self.offsets - np.einsum("...ab,...ab->...", steps, self.forms))
 
 

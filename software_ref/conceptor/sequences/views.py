@@ -32,11 +32,14 @@ _RIDGE = 0.03  # λ
 
 @dataclass(frozen=True, eq=False)
 class View:
+    """Some groups of a description's features, centred and scaled."""
+
     centres: dict[str, Floats]
     scales: dict[str, Floats]
 
     @classmethod
     def fitted_to(cls, examples: Description, shares: dict[str, float]) -> Self:
+        """Scaled so that each named group has its share of these examples' variance."""
         centres, scales = {}, {}
         for name, share in shares.items():
             group = examples.groups[name]
@@ -48,6 +51,7 @@ class View:
         return cls(centres, scales)
 
     def points(self, described: Description) -> Floats:
+        """A row of scaled features for each sequence."""
         return np.hstack(
             [(described.groups[g] - self.centres[g]) * self.scales[g] for g in self.scales]
         )
@@ -67,11 +71,14 @@ def _inverse(positive_definite: Floats) -> Floats:
 
 
 class Conceptor(NamedTuple):
+    """A conceptor in kernel form: its examples, and the inverse of their products."""
+
     points: Floats
     inverse: Floats  # (K + λI)⁻¹
 
     @classmethod
     def of(cls, points: Floats) -> "Conceptor":
+        """The conceptor of examples, one a row."""
         products = _products(points, points)
         products[np.diag_indices(len(points))] = 1 + _RIDGE
         return cls(points, _inverse(products))

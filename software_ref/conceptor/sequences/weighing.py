@@ -23,6 +23,8 @@ _USUAL_WEIGHT = 3 / len(KINDS)
 
 @dataclass(frozen=True, eq=False)
 class LearnedClass:
+    """All that is kept of one class."""
+
     examples: Description
     conceptors: list[Conceptor]  # one a view
     dynamics: Dynamics
@@ -31,7 +33,7 @@ class LearnedClass:
 
 @dataclass(frozen=True, eq=False)
 class ClassLearner:
-    """Set by the first training data and then kept, so that a class once learned stays valid."""
+    """Learns a class on scales that the first training data set, so earlier ones stay valid."""
 
     views: list[View]
     pooled_steps: Floats
@@ -39,10 +41,12 @@ class ClassLearner:
 
     @classmethod
     def fitted_to(cls, examples: Description, input_start: int) -> Self:
+        """With the scales of these examples, of all classes."""
         views = [View.fitted_to(examples, shares) for shares in VIEWS.values()]
         return cls(views, examples.steps.mean(axis=0), input_start)
 
     def learn(self, examples: Description) -> LearnedClass:
+        """One class, from its own examples alone."""
         return LearnedClass(
             examples,
             [Conceptor.of(view.points(examples)) for view in self.views],
@@ -70,7 +74,7 @@ class EvidenceWeigher:
         self.weights = _weights(held_out[telling] / self.spreads, labels[telling])
 
     def evidence(self, described: Description) -> Floats:
-        """sequences × classes × KINDS."""
+        """Each kind before it is weighed, as sequences × classes × KINDS."""
         seen = zip(self.views, self.by_view, strict=True)
         by_view = [each.evidence(view.points(described)) for view, each in seen]
         return self._joined(by_view, self._fits(described))

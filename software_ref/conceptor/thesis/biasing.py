@@ -32,6 +32,7 @@ class BiasConceptors:
 
     @classmethod
     def at_best_apertures(cls, correlations: Floats) -> Self:
+        """From each class's correlation matrix of states, at the aperture of the ∇-rule."""
         return cls(np.array([swept_aperture(r) ** 2 * r for r in correlations]))
 
     def join(self, factors: Floats) -> Floats:
@@ -70,6 +71,8 @@ def _conceptors_of(correlations: Floats) -> Floats:
 
 
 class Bias(Protocol):
+    """A way to keep a context for each sentence, and to turn it into a bias conceptor."""
+
     def opening(self, sentences: int) -> Contexts:
         """The contexts before anything is heard."""
 
@@ -87,30 +90,36 @@ class PreviousClass:
     table: Floats  # the last entry is for the start of a sentence
 
     def opening(self, sentences: int) -> Contexts:
+        """The table's last entry."""
         return np.full(sentences, len(self.table) - 1)
 
     def after(self, contexts: Contexts, evidence: Floats) -> Contexts:
+        """The class just predicted."""
         return np.asarray(evidence.argmax(axis=1))
 
     def conceptors(self, contexts: Contexts) -> Floats:
+        """Each context's entry in the table."""
         return self.table[contexts]
 
 
 @dataclass(frozen=True, eq=False)
 class Fuzzy:
-    """γ is the memberships that the network expects next. At first it is 1 for every class."""
+    """Fuzzy biasing: γ is each class's expected membership."""
 
     classes: BiasConceptors
     network: MembershipNetwork
     dimension: int  # of z
 
     def opening(self, sentences: int) -> Contexts:
+        """γ of 1 for every class."""
         return np.ones((sentences, len(self.classes.correlations)), np.float32)
 
     def after(self, contexts: Contexts, evidence: Floats) -> Contexts:
+        """The memberships that the network expects next."""
         return self.network((evidence / self.dimension).astype(np.float32))
 
     def conceptors(self, contexts: Contexts) -> Floats:
+        """The OR of the classes, at these γ."""
         return self.classes.join(contexts)
 
 
@@ -124,13 +133,16 @@ class RecentClasses:
     temperature: float = 4.0
 
     def opening(self, sentences: int) -> Contexts:
+        """The classes' shares."""
         return np.tile(self.shares.astype(np.float32), (sentences, 1))
 
     def after(self, contexts: Contexts, evidence: Floats) -> Contexts:
+        """The mean, moved toward this snippet's class probabilities."""
         probabilities = softmax(evidence / self.temperature, axis=1)
         return np.asarray(self.kept * contexts + (1 - self.kept) * probabilities, np.float32)
 
     def conceptors(self, contexts: Contexts) -> Floats:
+        """The OR of the classes, at these γ²."""
         return self.classes.join(np.sqrt(contexts))
 
 

@@ -63,7 +63,7 @@ class Classical:
         self.starts = np.cumsum(ranks[self.thin]) - ranks[self.thin]
 
     def evidence(self, vectors: Floats) -> Floats:
-        """vectors × classes."""
+        """z'Cz, as vectors × classes."""
         found = np.empty((len(vectors), len(self.thin)))
         lengths = np.square(vectors).sum(axis=1, dtype=float, keepdims=True)
         found[:, ~self.thin] = lengths - self.triangles.squared_lengths(vectors)
@@ -93,10 +93,12 @@ class Centred:
         self.triangles, self.offsets = _Triangles(maps), offsets
 
     def evidence(self, vectors: Floats) -> Floats:
+        """The log likelihood, as vectors × classes."""
         return np.asarray(self.offsets - self.triangles.squared_lengths(vectors))
 
 
 def energies(correlation: Floats) -> Floats:
+    """A correlation matrix's eigenvalues, rising."""
     return np.linalg.eigvalsh(correlation).clip(min=0)
 
 

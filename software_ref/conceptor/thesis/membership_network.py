@@ -20,14 +20,18 @@ _RATE, _BETA_1, _BETA_2, _EPSILON = 1e-4, 0.9, 0.999, 1e-7
 
 @dataclass(frozen=True, eq=False)
 class MembershipNetwork:
+    """Layers of ReLUs under a sigmoid."""
+
     weights: list[Floats]
     biases: list[Floats]
     losses: list[tuple[float, float]]  # training and validation, after each epoch
 
     def __call__(self, memberships: Floats) -> Floats:
+        """The memberships expected next, for each row."""
         return self._activations(memberships)[-1]
 
     def loss(self, inputs: Floats, targets: Floats) -> float:
+        """The mean squared error."""
         return float(np.mean((self(inputs) - targets) ** 2))
 
     def gradients(self, inputs: Floats, targets: Floats) -> list[Floats]:

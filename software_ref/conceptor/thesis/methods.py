@@ -79,6 +79,7 @@ def learned_under_constant(
 
 
 def recent_classes(encoder: SnippetEncoder, training: Snippets) -> RecentClasses:
+    """Our bias, from the states that `encoder` gives each class."""
     classes = BiasConceptors(BIAS_APERTURE**2 * encoder.state_correlations(training))
     return RecentClasses(classes, training.counts / training.counts.sum())
 
@@ -110,6 +111,7 @@ def with_transitions(method: Method, markov: Floats) -> Method:
 
 
 def our_methods(training: Snippets, seed: int) -> dict[str, Method]:
+    """Our variant and its controls, trained with a reservoir drawn from `seed`."""
     plain = train_unbiased(FIRST_PASS, training, seed)
     second = SnippetEncoder.draw(SECOND_PASS, training, seed)
     bias = recent_classes(second, training)

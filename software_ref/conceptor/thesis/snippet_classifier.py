@@ -22,7 +22,7 @@ def _no_bias(rows: Integers) -> None:
 
 @dataclass(frozen=True)
 class Recipe:
-    """The defaults are the thesis's."""
+    """How a snippet is encoded and judged. The defaults are the thesis's."""
 
     neurons: int = 50
     input_scale: float = 1.0
@@ -43,6 +43,7 @@ class SnippetEncoder:
 
     @classmethod
     def draw(cls, recipe: Recipe, training: Snippets, seed: int) -> Self:
+        """With a reservoir from `seed`, and the training snippets' scales."""
         frames = training.windows[:, 0]
         mean, deviation = np.zeros_like(frames[0]), np.ones_like(frames[0])
         if recipe.standardised:
@@ -58,6 +59,7 @@ class SnippetEncoder:
         return cls(recipe, reservoir, mean, deviation)
 
     def states(self, windows: Floats, conceptors: Floats | None = None) -> Floats:
+        """Snippets × frames × neurons, under the bias conceptors if there are any."""
         return self.reservoir.run((windows - self.mean) / self.deviation, conceptors)
 
     def vectors(self, windows: Floats, conceptors: Floats | None = None) -> Floats:

@@ -23,6 +23,7 @@ class Snippets:
 
     @classmethod
     def of(cls, tracks: Sequence[Track], classes: Sequence[str]) -> Self:
+        """Those of whole recordings, in order."""
         positions = [np.arange(len(track.labels)) for track in tracks]
         windows = [
             track.frames.astype(np.float32)[starts[:, None] + np.arange(SNIPPET_FRAMES)]
@@ -41,13 +42,16 @@ class Snippets:
 
     @property
     def labelled(self) -> Flags:
+        """Whether each snippet lies wholly inside a phone."""
         return np.not_equal(self.labels, UNLABELLED)
 
     @property
     def counts(self) -> Integers:
+        """The labelled snippets of each class."""
         return np.bincount(self.labels[self.labelled], minlength=len(self.classes))
 
     def only(self, kept: Flags | Integers) -> Self:
+        """Some of the snippets. A method that keeps a context needs whole sentences."""
         return replace(
             self,
             windows=self.windows[kept],

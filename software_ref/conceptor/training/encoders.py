@@ -19,6 +19,7 @@ BIAS_APERTURE = 3.0
 
 
 def draw_encoder(examples: Examples, layout: Layout, seed: int) -> Encoder:
+    """The float encoder, with no bias: the examples' whitening, and a reservoir from `seed`."""
     inputs = _whitening(examples)
     reservoir = draw_reservoir(
         layout.neurons,

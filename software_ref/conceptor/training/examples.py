@@ -97,14 +97,14 @@ def read_pieces(
 
 
 class Batch(NamedTuple):
-    """Both are time × pieces. Pieces are padded with their last frame."""
+    """Frames and their states, both time × pieces. Pieces are padded with their last frame."""
 
     frames: Values
     states: Integers  # of the frame that is judged at each time
 
 
 class Examples:
-    """Every pass over them gives the same batches."""
+    """Pieces and their augmented copies. Every pass over them gives the same batches."""
 
     def __init__(
         self,
@@ -120,9 +120,11 @@ class Examples:
 
     @property
     def copies(self) -> int:
+        """How many times a pass gives each frame."""
         return 1 + len(self.stretches)
 
     def batches(self, layout: Layout) -> Iterator[Batch]:
+        """One pass, as centred codes."""
         random = np.random.default_rng(self.seed)
         for frames, states in self._plain_batches(layout):
             yield Batch(self.centred_codes(frames), states)
@@ -132,6 +134,7 @@ class Examples:
                 yield Batch(self.centred_codes(louder), states)
 
     def centred_codes(self, frames: Values) -> Values:
+        """Frames as the first layer takes them: codes less the middle code."""
         return (self.coding.encode(frames) - MID_CODE).astype(np.float32)
 
     def _plain_batches(self, layout: Layout) -> Iterator[Batch]:

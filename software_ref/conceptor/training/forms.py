@@ -27,7 +27,11 @@ _TRANSITIONS_A_STATE = 3.5
 
 
 class Fit:
-    """All that the examples say to one layout. `guide` says the previous class, for a bias."""
+    """The statistics of the examples under one layout, from which either form is made.
+
+    With a `guide`, the reservoir is biased by that fit's answer for the previous frame. `tick` is
+    told the number of frames in each batch that is done.
+    """
 
     def __init__(
         self,
@@ -56,6 +60,7 @@ class Fit:
             self.moments.add(self.projection(vectors), states)
 
     def real(self) -> Recogniser:
+        """The float form, with every dimension."""
         return self._recogniser(self.projection.outputs, small=False)
 
     def integer(self, kilobytes: float | None = None) -> Recogniser:

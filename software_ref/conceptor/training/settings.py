@@ -23,6 +23,8 @@ _MOST_FLOAT_STATES = 1024
 
 
 class Layout(NamedTuple):
+    """The sizes of one form. Taps, reach and lag are in frames."""
+
     neurons: int
     input_taps: tuple[int, ...]
     state_taps: tuple[int, ...]
@@ -40,6 +42,12 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of `train_conceptor`. None takes the default that each field's comment gives.
+
+    Example:
+        train_conceptor(data, settings=Settings(look_ahead_ms=30, kilobytes=4))
+    """
+
     look_ahead_ms: float | None = None  # after the snippet; 120 with context, and 0 without
     context: bool = True  # without it, each snippet of five frames is judged alone
     neurons: int | None = None  # of the float form's reservoir; 128 with context, and 0 without

@@ -9,6 +9,7 @@ from scipy.signal import lfilter
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
+from sklearn.utils.estimator_checks import check_estimator
 
 from software_ref.conceptor import ConceptorClassifier, algebra
 from software_ref.conceptor.sequences import views
@@ -71,6 +72,24 @@ def test_it_is_a_scikit_learn_estimator(fitted):
     assert cross_val_score(ConceptorClassifier(neurons=10), sequences, labels, cv=3).min() > 0.9
     with pytest.raises(NotFittedError):
         clone(fitted).predict(sequences)
+
+
+@pytest.mark.parametrize("neurons", [8, 48])
+def test_it_passes_scikit_learns_own_checks(neurons):
+    results = check_estimator(ConceptorClassifier(neurons), on_skip=None)
+    skipped = {each["check_name"] for each in results if each["status"] != "passed"}
+    assert skipped <= {"check_array_api_input"}  # which needs SciPy imported in a special mode
+    assert len(results) > 50
+
+
+def test_a_table_keeps_its_width_but_a_list_may_have_any_lengths():
+    table, labels = np.random.default_rng(0).normal([[0], [3]] * 5, 1, (10, 8)), [0, 1] * 5
+    model = ConceptorClassifier().fit(table, labels)
+    with pytest.raises(InputError, match=r"X has 6 features.*list\(X\)"):
+        model.predict(table[:, :6])
+    assert model.score(list(table[:, :6]), labels) == 1
+    model.fit([row[index % 3 :] for index, row in enumerate(table)], labels)
+    assert model.score(table[:, :6], labels) == 1
 
 
 def test_two_classes_have_one_score_and_arrays_and_tables_are_lists():
@@ -198,6 +217,7 @@ GOOD = np.ones((4, 3))
         ([GOOD, GOOD], [0], "2 labels"),
         ([GOOD, GOOD], [0, None], "label 1 is None"),
         ([GOOD, GOOD], [0, np.nan], "label 1 is nan"),
+        ([GOOD, GOOD], [0, 0.5], "label 1 is 0.5, which looks like a continuous"),
         ([GOOD, GOOD], [0, "a"], "mix strings and numbers"),
     ],
 )
