@@ -78,7 +78,7 @@ class Trial:
                 if isinstance(self.moment, float) and run.cpu_times().user > self.moment:
                     return None
                 if self.moment == "writing":
-                    if any(path.stat().st_size > 1 for path in self.output.glob(".hwsim-*/*")):
+                    if any(path.stat().st_size > 1 for path in self.output.glob(".hwsim-*/*/*")):
                         return None
                     continue
                 self.children = set(run.children(recursive=True))
@@ -89,7 +89,7 @@ class Trial:
         return None
 
     def files(self):
-        found = (path for path in self.output.rglob("*") if path.is_file())
+        found = (path for path in self.output.rglob("[!.]*") if path.is_file())
         return {path.relative_to(self.output): path.read_bytes() for path in found}
 
     def complaints(self, run, statuses, whole, grace=0.0):

@@ -61,7 +61,7 @@ class _App(typer.Typer):
 
 def _with_force(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command that writes its --force, and keep it from replacing its own inputs."""
-    signature = inspect.signature(command)
+    signature = inspect.signature(command, eval_str=True)
     if _OUTPUTS.isdisjoint(signature.parameters):
         return command
 

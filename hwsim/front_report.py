@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from matplotlib.ticker import PercentFormatter
 
+from hwsim.digital.targets import LOGIC_TARGET
 from software_ref.model_file import model_json
 from software_ref.network.model import Network
 from software_ref.outputs import write_files
@@ -55,7 +56,7 @@ def _plot(points: Sequence[_Point], chosen: _Point, budget: int | None) -> bytes
     axes.plot(chosen.cells, chosen.validated, "*", markersize=16, label="chosen")
     if budget is not None and budget <= cells[-1]:
         axes.axvline(budget, color="black", linewidth=0.8, label="budget")
-    axes.set(xlabel="iCE40 cells of the stream core", ylabel="accuracy")
+    axes.set(xlabel=f"{LOGIC_TARGET.family.name} cells of the stream core", ylabel="accuracy")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")

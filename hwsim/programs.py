@@ -189,6 +189,6 @@ def started(
             )
         except OSError as error:
             raise InputError(
-                f"cannot start {command[0]} ({error.strerror}); `hwsim doctor` shows what to install"
+                f"cannot start {command[0]} ({error.strerror}); install it again"
             ) from error
         yield reaping.enter_context(process)

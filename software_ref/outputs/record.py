@@ -51,7 +51,8 @@ def recording(folder: Path, digests: Mapping[str, str], staged: Path) -> Iterato
         _store(old | new, folder, staged)
     yield
     if kept | new != old | new:
-        _store(kept | new, folder, staged)
+        with suppress(OSError):  # the files are in, and the longer record is true as well
+            _store(kept | new, folder, staged)
 
 
 @lru_cache(maxsize=16)

@@ -15,7 +15,7 @@ from software_ref.conceptor.training.decoders import fit_decoder
 from software_ref.conceptor.training.encoders import bias_conceptors, draw_encoder
 from software_ref.conceptor.training.examples import Batch, Examples
 from software_ref.conceptor.training.rounding import rounded
-from software_ref.conceptor.training.settings import UP5K_KILOBYTES, Layout
+from software_ref.conceptor.training.settings import DEFAULT_KILOBYTES, Layout
 from software_ref.errors import InputError, option
 from software_ref.record.stored_array import StoredArray
 
@@ -65,9 +65,9 @@ class Fit:
 
     def integer(self, kilobytes: float | None = None) -> Recogniser:
         """The one with the most dimensions that fits. With no budget given, the smallest serves
-        even where it is too large for a UP5K."""
+        even where it is over `DEFAULT_KILOBYTES`."""
         low, high = (min(each, self.projection.outputs) for each in _INTEGER_DIMENSIONS)
-        best, budget = self._recogniser(low, small=True), kilobytes or UP5K_KILOBYTES
+        best, budget = self._recogniser(low, small=True), kilobytes or DEFAULT_KILOBYTES
         if kilobytes is not None and best.integer_bytes > 1000 * kilobytes:
             raise InputError(
                 f"the smallest 8-bit model of these {best.classes} classes takes "

@@ -12,7 +12,7 @@ MAX_LOOK_AHEAD_MS = 1000
 MAX_NEURONS = 1024
 MAX_KILOBYTES = 1000
 MAX_HARDWARE_STATES = 256  # a core numbers them in a byte
-UP5K_KILOBYTES = 12.8  # the block RAM that an iCE40 UP5K has left beside the front end
+DEFAULT_KILOBYTES = 12.8  # the block RAM that an iCE40 UP5K has left beside the front end
 _INTEGER_NEURONS = 12
 _TAP_SPACING = 3
 _PAST_FRAMES = 11  # before the frame that is judged
@@ -52,7 +52,7 @@ class Settings:
     context: bool = True  # without it, each snippet of five frames is judged alone
     neurons: int | None = None  # of the float form's reservoir; 128 with context, and 0 without
     bias: bool = False  # the reservoir, by the previous class
-    kilobytes: float | None = None  # for the integer form; by default, what a UP5K holds
+    kilobytes: float | None = None  # for the integer form; by default, 12.8
     seed: int = 0
 
     def __post_init__(self) -> None:
