@@ -64,7 +64,7 @@ def main() -> None:
         ("two medians of 25", large, 15, Design(), None),
     ):
         core = build_circuit(model, design)
-        drive = core.drive(frames_of(model, data, "test", frames).codes)
+        drive = core.drive(frames_of(model, data, "test")[0][:frames])
         if variation:
             drive = replace(drive, chip=draw_chip(core.circuit, variation, frames, 0, 0))
         print_row(label, core.circuit, drive)

@@ -24,6 +24,8 @@ LEAST_RESISTOR = 100e3  # of an averager
 
 @dataclass(frozen=True)
 class Reference:
+    """A source of a fixed voltage, such as a threshold."""
+
     name: str
     volts: float
     inputs: tuple[()] = ()
@@ -96,6 +98,10 @@ class Circuit:
     @cached_property
     def gates(self) -> list[MemristorGate]:
         return [element for element in self.elements if isinstance(element, MemristorGate)]
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        return [element for element in self.elements if isinstance(element, Reference)]
 
     @cached_property
     def stages(self) -> list[AmplifierStage]:

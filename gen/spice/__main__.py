@@ -23,7 +23,7 @@ from gen.spice.bench import BENCH
 from gen.spice.chain import CHAIN
 from gen.spice.chain_bench import CHAIN_BENCH
 from gen.spice.quantities import in_units
-from software_ref.catalogue import load_quantile_model, model_name
+from software_ref.catalogue import load_model, model_name
 from software_ref.front_end import Cochlea
 from software_ref.text.names import shell_line
 from spice.decks import CORE
@@ -50,7 +50,7 @@ def emit(
     as_json: Json = False,
 ) -> None:
     """Emit a model as a memristor circuit, with a bench that plain ngspice runs."""
-    model = load_quantile_model(classifier)
+    model = load_model(classifier)
     design = Design.from_options(device, ratio, frame_time, swing, fan_in, level, amplifiers)
     folder = output or BUILD / f"{model_name(classifier)}-spice"
     chosen = (threshold, switching_time) != (None, None)

@@ -1,10 +1,13 @@
 """`bench.cir`: the deck that plain `ngspice -b` runs, and that judges itself."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
+from gen.sample import Sample
 from gen.spice.mapping import Signal
-from software_ref.arrays import Integers
-from spice.decks import INCLUDES, frame_source
+from software_ref.arrays import Floats, Integers
+from spice.circuit import Circuit
+from spice.decks import INCLUDES, frame_source, probe
 from spice.expressions import number
 
 BENCH = "bench.cir"
@@ -14,38 +17,79 @@ SCORE_TOLERANCE = 0.02  # of the swing
 VERDICT = ("echo PASS", "quit 0", "end", "end", "echo FAIL", "quit 1", ".endc", ".end")
 
 
+class Expectation(NamedTuple):
+    """What a circuit must do with a sample. `bench.cir` and `verify_spice` both judge by it.
+
+    Near a threshold, an analog score's own error may change the class. A wrong class in a frame
+    whose scores are all within their `slack` has no such excuse, and fails by itself.
+    """
+
+    sample: Sample
+    values: Mapping[str, Integers]  # each score and the class, by the reference
+    slack: Mapping[
+        str, Floats
+    ]  # volts by which each score may be off, and leave the class as it is
+    reference_tolerance: float  # volts by which a threshold's or a class's source may be off
+
+
 def bench_deck(
-    outputs: Mapping[str, Signal], expected: Mapping[str, Integers], frame: float, swing: float
+    circuit: Circuit,
+    outputs: Mapping[str, Signal],
+    expected: Expectation,
+    frame: float,
+    swing: float,
 ) -> str:
-    frames, sources, checks = len(expected["class"]), [], []
+    """The bench's text. `frame` is a frame's seconds in the deck, and `swing` is in volts."""
+    frames, given = len(expected.sample.codes), expected.sample.given
+    waves = {f"want_{name}": outputs[name].scale.volts(v) for name, v in expected.values.items()}
+    waves |= {f"slack_{name}": volts for name, volts in expected.slack.items()}
+    levels = {probe(circuit, source.name): source.volts for source in circuit.references}
+    checks = []
     for name, (node, scale) in outputs.items():
-        sources.append(frame_source(f"want_{name}", scale.volts(expected[name]), frame))
-        checks += [f"let gap = abs(v({node}) - v(want_{name}))", f"let gap = gap[1,{frames}]"]
+        checks += [f"let gap = abs(v({node}) - v(want_{name}))"]
         if name == "class":
-            checks.append(f"let flips = mean(gap gt {number(scale.gain / 2)}) * {frames}")
+            checks += [f"let wrong = gap[1,{frames}] gt {number(scale.gain / 2)}"]
         else:
-            checks.append("let worst = max(worst, vecmax(gap))")
-    nodes = dict.fromkeys(node for node, _ in outputs.values())
-    saved = [f"save v({node})" for node in (*nodes, *(f"want_{name}" for name in outputs))]
-    allowed = number(frames * (1 - LEAST_AGREEMENT) + 1e-6)
+            checks += [
+                f"let sure = sure * (gap lt v(slack_{name}))",
+                f"let worst = max(worst, vecmax(gap[1,{frames}]))",
+            ]
+    for node, volts in levels.items():
+        checks += ["let gap = 1e9", f"let gap = abs(v({node})[1] - ({number(volts)}))"]
+        checks += ["let stray = max(stray, gap)"]
+    nodes = dict.fromkeys([*(node for node, _ in outputs.values()), *waves, *levels])
+    limits = {
+        "flips": given * (1 - LEAST_AGREEMENT) + 1e-6,
+        "unexplained": 0,
+        "worst": SCORE_TOLERANCE * swing,
+        "stray": expected.reference_tolerance,
+    }
     lines = [
         "hwsim bench",
         "* Run it with: ngspice -b bench.cir. The status is 0 only if it prints PASS.",
+        f"* After {given} frames come {frames - given} made-up ones, at thresholds and for any "
+        "class that was missing.",
         INCLUDES,
         "",
-        "* What the software reference answers.",
-        *sources,
+        "* What the software reference answers, and the error in a score that changes no class.",
+        *(frame_source(node, volts, frame) for node, volts in waves.items()),
         "",
         ".control",
-        *saved,
+        *(f"save v({node})" for node in nodes),
         "run",
         f"if vecmax(time) > {number(frame * (frames - 1e-6))}",
         "* One sample at the end of each frame.",
         "linearize",
         "let worst = 0",
+        "let stray = 0",
+        "let sure = 1",
         *checks,
-        f"echo frames {frames} flips $&flips max_error_volts $&worst",
-        f"if flips le {allowed} and worst le {number(SCORE_TOLERANCE * swing)}",
+        f"let flips = mean(wrong[0,{given - 1}]) * {given}",
+        f"let unexplained = mean(wrong * sure[1,{frames}]) * {frames}",
+        f"echo frames {given} flips $&flips max_error_volts $&worst "
+        f"made_up_frames {frames - given} "
+        "unexplained_flips $&unexplained reference_error_volts $&stray",
+        "if " + " and ".join(f"{name} le {number(most)}" for name, most in limits.items()),
         *VERDICT,
     ]
     return "\n".join(lines) + "\n"

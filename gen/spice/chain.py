@@ -16,7 +16,7 @@ from software_ref.arrays import Floats
 from software_ref.audio.resampling import resample
 from software_ref.chain import Detector, cochlea_of, decision_weight
 from software_ref.chain.reference import as_played, resting_discriminants
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.front_end import Cochlea
 from software_ref.record import Record
 from spice.amplifiers import behavioural_subcircuits
@@ -59,7 +59,9 @@ class ChainDesign(Record, frozen=True):
         """From what a user types. None keeps the default."""
         return cls(
             Detector() if threshold is None else Detector(threshold),
-            None if switching_time is None else quantity(switching_time, "--switching-time", "s"),
+            None
+            if switching_time is None
+            else quantity(switching_time, option("switching_time"), "s"),
         )
 
 
@@ -78,7 +80,9 @@ class Chain:
                 "use a model with fewer decisions"
             )
         if self.design.switching_seconds and self.core.design.switching_time is None:
-            raise InputError("a subcircuit runs at its own speed; leave out --switching-time")
+            raise InputError(
+                f"a subcircuit runs at its own speed; leave out {option('switching_time')}"
+            )
 
     @property
     def bank(self) -> Cochlea:
@@ -120,7 +124,7 @@ class Chain:
     def scales(self) -> list[Scale]:
         """From each decision's f − θ to the volts of its score."""
         model = self.core.model
-        scores = zip(self.core.scores.values(), model.as_network().decisions, strict=True)
+        scores = zip(self.core.scores.values(), self.core.network.decisions, strict=True)
         return [
             Scale(
                 scale.gain * decision_weight(decision) / model.coding.step,
@@ -190,7 +194,8 @@ class Chain:
             *(line for stage in self.stages for line in stage.cards()),
             ".ends",
         ]
-        return {CHAIN_PARTS: "\n\n".join(parts) + "\n", CHAIN: "\n".join(lines) + "\n"}
+        decks = {CHAIN_PARTS: "\n\n".join(parts) + "\n", CHAIN: "\n".join(lines) + "\n"}
+        return self.core.with_terms(decks)
 
     def stimulus_files(self, sound: Floats) -> dict[str, str | bytes]:
         """`sound` is at the cochlea's rate, with full scale at ±1."""
@@ -206,7 +211,7 @@ class Chain:
             card(".tran", *map(number, (PROBE_SECONDS, seconds, 0, step)), "uic"),
         ]
         table = waveform_table(np.arange(len(fine), dtype=np.float64) * step, fine)
-        return {CHAIN_STIMULUS: "\n".join(lines) + "\n", SOUND: table}
+        return {**self.core.with_terms({CHAIN_STIMULUS: "\n".join(lines) + "\n"}), SOUND: table}
 
     def _device(self) -> Device:
         device = self.core.design.device

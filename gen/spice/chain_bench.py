@@ -84,4 +84,4 @@ def bench_files(chain: Chain, reference: Trace) -> dict[str, str | bytes]:
         "if " + " and ".join(f"{name}_error le {most}" for name, most in TOLERANCES.items()),
         *VERDICT,
     ]
-    return files | {CHAIN_BENCH: "\n".join(lines) + "\n"}
+    return {**files, **chain.core.with_terms({CHAIN_BENCH: "\n".join(lines) + "\n"})}

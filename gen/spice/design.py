@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gen.spice.quantities import quantity
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.record import Record
 from spice.amplifiers import Amplifiers
 from spice.circuit import Circuit, Device, Element, Level
@@ -16,6 +16,7 @@ from spice.part_files import load_amplifiers, load_device
 from spice.subcircuits import Subcircuit
 
 MAX_FAN_IN = 32
+_TRANSISTOR_RESOLUTION = 1e-3  # volts
 _INSTANT = 1e5  # cycles a frame: a faster pole changes nothing, and stalls ngspice
 
 
@@ -29,6 +30,14 @@ def parts_as_input() -> Iterator[None]:
 
 
 class Design(Record, frozen=True):
+    """The device, voltages, timing and amplifiers of a circuit.
+
+    Example
+    -------
+        build_circuit(model, Design(swing=2.0, fan_in=4))
+        build_circuit(model, Design.from_options("vteam", frame_time="32ms"))
+    """
+
     device: Device = DEVICES["biolek"]
     swing: float = 1.0  # volts from the lowest code to the highest
     frame_taus: float = 1000.0  # a frame's length, in the device's switching times
@@ -46,7 +55,10 @@ class Design(Record, frozen=True):
                 taus = self.frame_time / self.switching_time
                 check_range("the frame time", taus, 1e-9, 1e9, "of the device's switching times")
         if self.level == "transistor" and self.amplifiers != Amplifiers():
-            raise InputError("--amplifiers sets the behavioural amplifiers; leave out --level")
+            raise InputError(
+                f"{option('amplifiers')} sets the behavioural amplifiers; "
+                f"leave out {option('level')}"
+            )
 
     @classmethod
     def from_options(
@@ -64,17 +76,17 @@ class Design(Record, frozen=True):
         with parts_as_input():
             part = load_device(device) if device else default.device
             if ratio is not None:
-                part = modelled(part, "--ratio").with_ratio(quantity(ratio, "--ratio"))
+                part = modelled(part, option("ratio")).with_ratio(quantity(ratio, option("ratio")))
             stages = load_amplifiers(amplifiers) if amplifiers else default.amplifiers
         taus, seconds = default.frame_taus, None
         if frame_time is not None and frame_time.strip().lower().endswith(("tau", "τ")):
             modelled(part, "a frame time in tau")
-            taus = quantity(frame_time, "--frame-time", "tau", "τ")
+            taus = quantity(frame_time, option("frame_time"), "tau", "τ")
         elif frame_time is not None:
-            seconds = quantity(frame_time, "--frame-time", "s")
+            seconds = quantity(frame_time, option("frame_time"), "s")
         return cls(
             part,
-            default.swing if swing is None else quantity(swing, "--swing", "V"),
+            default.swing if swing is None else quantity(swing, option("swing"), "V"),
             taus,
             seconds,
             default.fan_in if fan_in is None else fan_in,
@@ -84,6 +96,7 @@ class Design(Record, frozen=True):
 
     @property
     def switching_time(self) -> float | None:
+        """The device's τ in seconds; None for a user's subcircuit."""
         return None if isinstance(self.device, Subcircuit) else self.device.switching_time
 
     @property
@@ -98,6 +111,17 @@ class Design(Record, frozen=True):
         """± volts: room for a difference of two inputs."""
         return max(2.5, 2 * self.swing)
 
+    @property
+    def resolution(self) -> float:
+        """Volts between two scores, or a score and its threshold, that it is sure to tell apart."""
+        if self.level == "transistor":
+            return _TRANSISTOR_RESOLUTION
+        comparator, buffer = self.amplifiers.comparator, self.amplifiers.buffer
+        a_buffer = abs(buffer.offset) + abs(1 - buffer.gain) * self.supply
+        linear_range = (comparator.rails or self.supply) / comparator.gain
+        # An arg-max passes a score through several buffers and difference stages.
+        return abs(comparator.offset) + linear_range + 8 * a_buffer
+
     def circuit(
         self,
         name: str,
@@ -105,6 +129,7 @@ class Design(Record, frozen=True):
         elements: tuple[Element, ...],
         outputs: tuple[str, ...],
     ) -> Circuit:
+        """These elements, built from the design's parts."""
         amplifiers = self.amplifiers.without_poles_above(_INSTANT / self.frame_time)
         parts = self.device, self.supply, amplifiers, self.level
         return Circuit(name, inputs, elements, outputs, *parts)

@@ -1,10 +1,11 @@
 """Write a model's folder of decks, and read a chain back from one."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 
-from gen.folders import check_folder, read_marker
+from gen.folders import read_marker
 from gen.spice.chain import Chain, ChainDesign
 from gen.spice.chain_bench import bench_files, generated_sound
 from gen.spice.core import MANIFEST, AnalogCore, build_circuit, emitted_circuit
@@ -13,17 +14,30 @@ from software_ref.arrays import Floats
 from software_ref.chain import Trace, cochlea_of, reference_trace
 from software_ref.errors import InputError
 from software_ref.front_end import Cochlea
-from software_ref.model_file import QuantileModel
+from software_ref.model import Model
 from software_ref.outputs import write_files
 
 
 def emit_spice(
-    model: QuantileModel,
+    model: Model,
     folder: str | Path,
     design: Design | None = None,
     chain_design: ChainDesign | None = None,
 ) -> AnalogCore:
-    """Write a model's decks, manifest and bench into `folder`; with a cochlea, its chain's too."""
+    """Write a model's decks, manifest and bench into `folder`; with a cochlea, its chain's too.
+
+    Parameters
+    ----------
+    model : a pair or a network.
+    design : the device, voltages and timing; by default `Design()`.
+    chain_design : the event detector and the speed of a cochlea model's chain.
+
+    Returns the circuit, which knows its folder, so that `verify_spice` runs the files there.
+
+    Example
+    -------
+        hwsim.verify(hwsim.emit_spice(model, "build/words-spice"), data).passed
+    """
     core = build_circuit(model, design)
     files: dict[str, str | bytes]
     if isinstance(model.front_end, Cochlea) or chain_design:
@@ -32,9 +46,8 @@ def emit_spice(
         files = chain_files(chain, sound, reference_trace(model, sound, chain.design.detector))
     else:
         files = {**core.files()}
-    check_folder(Path(folder), MANIFEST, files)
     write_files(Path(folder), files)
-    return core
+    return replace(core, folder=Path(folder).absolute())
 
 
 def chain_files(chain: Chain, sound: Floats, reference: Trace) -> dict[str, str | bytes]:
@@ -47,7 +60,7 @@ def chain_files(chain: Chain, sound: Floats, reference: Trace) -> dict[str, str 
     }
 
 
-def emitted_chain(model: QuantileModel, folder: Path) -> Chain:
+def emitted_chain(model: Model, folder: Path) -> Chain:
     """The chain that `folder` was emitted as."""
     cochlea_of(model)
     core = emitted_circuit(model, folder)

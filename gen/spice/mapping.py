@@ -61,6 +61,7 @@ class Mapper:
         self._rescaled: dict[tuple[str, Scale], str] = {}
         self._comparisons: dict[tuple[str, ...], str] = {}
         self.elements: dict[str, Element] = {}
+        self.finest_gain = codes.gain  # the fewest volts for a code that any comparator sees
         for node in netlist.nodes:
             self._map(node)
         self.outputs = {output: self._signal(name) for output, name in netlist.outputs.items()}
@@ -138,11 +139,12 @@ class Mapper:
                 minus, scale = self._signal(right)
                 plus = self._reference(f"{name}_threshold", scale, limit - 0.5)
             else:
-                gain, bias = self._ranked
+                gain, bias = scale = self._ranked
                 plus = self._at(left, self._ranked)
                 minus = self._shifted(
                     f"{name}_rival", self._at(right, self._ranked), bias, bias + gain / 2
                 )
+            self.finest_gain = min(self.finest_gain, scale.gain)
             self._comparisons[left, right] = self._add(
                 AmplifierStage(name, "comparator", (plus, minus))
             )

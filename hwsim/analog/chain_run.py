@@ -9,7 +9,7 @@ from gen.spice.chain import CHAIN_INCLUDES, PROBE_SECONDS, Chain
 from hwsim import programs
 from hwsim.analog.ngspice import run_job
 from software_ref.chain import Trace
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from spice.memristors import STATE_BIAS
 
 MAX_SECONDS = 60.0
@@ -25,13 +25,14 @@ def expected_seconds(chain: Chain, seconds: float) -> float:
 
 
 def check_length(chain: Chain, seconds: float) -> None:
+    """Refuse more `seconds` of sound than ngspice can run in reasonable time."""
     steps = chain.bank.rate * chain.oversampling
     most = min(MAX_SECONDS, MAX_STEPS / steps, MAX_WAIT / expected_seconds(chain, 1))
     if seconds > most:
         raise InputError(
             f"ngspice would take about {expected_seconds(chain, seconds) / 60:.0f} minutes for "
             f"{seconds:.1f} s of sound; choose up to {math.floor(10 * most) / 10:g} s with "
-            "--start and --end"
+            f"{option('start')} and {option('end')}"
         )
 
 

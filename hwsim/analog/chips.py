@@ -6,6 +6,7 @@ import numpy as np
 
 from gen.spice.design import modelled, parts_as_input
 from software_ref.arrays import Floats
+from software_ref.errors import option
 from spice.circuit import Circuit
 from spice.drive import Chip
 from spice.errors import check_range
@@ -16,6 +17,8 @@ _DEVICES, _STUCK, _OFFSETS, _CYCLES, _NOISE, _RESISTORS = range(6)
 
 @dataclass(frozen=True)
 class Variation:
+    """How far chips stray from their design. Spreads are shares: 0.1 is 10%."""
+
     spread: float = 0.0  # σ of the logarithm of each device's resistances, speeds and thresholds
     cycle_spread: float = 0.0  # σ of the logarithm of its resistance and speed, anew in each frame
     stuck: float = 0.0  # the chance that a device is stuck, on or off alike
@@ -28,7 +31,7 @@ class Variation:
         with parts_as_input():
             for name, value in vars(self).items():
                 unit = "volts" if name in ("offset", "noise", "buffer_offset") else "(10% is 0.1)"
-                check_range(f"--{name.replace('_', '-')}", value, 0, 1, unit)
+                check_range(option(name), value, 0, 1, unit)
 
     def __bool__(self) -> bool:
         return any(astuple(self))
@@ -48,19 +51,19 @@ def draw_chip(
     count = len(circuit.memristors)
     coefficients: dict[str, Floats] = {}
     if variation.spread:
-        nominal = modelled(circuit.device, "--spread").coefficients
+        nominal = modelled(circuit.device, option("spread")).coefficients
         factors = stream(_DEVICES).lognormal(0, variation.spread, (len(_SPREAD), count))
         drawn = zip(_SPREAD, factors, strict=True)
         coefficients = {name: nominal[name] * factor for name, factor in drawn if name in nominal}
         coefficients["r_off"] = np.maximum(coefficients["r_off"], coefficients["r_on"])
     stuck = {}
     if variation.stuck:
-        modelled(circuit.device, "--stuck")
+        modelled(circuit.device, option("stuck"))
         luck, side = stream(_STUCK).random((2, count))
         stuck = {int(k): bool(side[k] < 0.5) for k in np.flatnonzero(luck < variation.stuck)}
     cycles = None
     if variation.cycle_spread:
-        modelled(circuit.device, "--cycle-spread")
+        modelled(circuit.device, option("cycle_spread"))
         cycles = stream(_CYCLES, session).lognormal(0, variation.cycle_spread, (frames, count, 2))
 
     compares = np.array([stage.kind == "comparator" for stage in circuit.stages], bool)

@@ -1,14 +1,14 @@
 """Play a recording to a chain's decks in ngspice, and judge them against the reference."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.signal import lfilter
 
-from gen.folders import check_folder
 from gen.spice.chain import CHAIN, CHAIN_PARTS, PROBE_SECONDS, Chain
-from gen.spice.core import MANIFEST, emitted_decks
+from gen.spice.core import emitted_decks
 from gen.spice.folder import chain_files
 from hwsim.analog.chain_run import check_length, run_chain
 from software_ref.arrays import Floats
@@ -22,7 +22,7 @@ from software_ref.chain.agreement import (
     nearby_events,
     pulse_bounds,
 )
-from software_ref.chain.boundaries import BoundaryScore, score_boundaries
+from software_ref.chain.boundaries import LATENCY, TOLERANCE, BoundaryScore, score_boundaries
 from software_ref.chain.excerpt import Excerpt
 from software_ref.chain.reference import switch_of
 from software_ref.errors import InputError
@@ -34,7 +34,7 @@ MAX_PEAK = 2.0  # of full scale, which leaves room for the overshoot of resampli
 
 @dataclass(frozen=True, eq=False)
 class Listening:
-    """Times count from the start of the recording."""
+    """What a chain and its reference did with a sound. Times count from the recording's start."""
 
     chain: Chain
     excerpt: Excerpt
@@ -68,14 +68,54 @@ class Listening:
             return None
         return score_boundaries(trace.events, self.excerpt.boundaries)
 
+    def facts(self) -> dict[str, Any]:
+        """What `hwsim listen --json` prints of it."""
+        score = self.boundary_score(self.circuit)
+        return {
+            "passed": self.passed,
+            "seconds": self.excerpt.seconds,
+            "events": [event._asdict() for event in self.circuit.events],
+            "reference_events": [event._asdict() for event in self.reference.events],
+            "max_time_difference_seconds": self.largest_lag,
+            **{kind: self.count(kind) for kind in ("missed", "extra", "shifted")},
+            "differences": [asdict(each) for each in self.differences],
+            "grazing_events": self.grazing_events,
+            "max_errors": self.errors,
+            "boundaries": score and _score_facts(score),
+            "switching_seconds": self.chain.switching_seconds,
+            "device_speedup": self.chain.speedup,
+            "ngspice_seconds": self.ngspice_seconds,
+        }
+
+
+def _score_facts(score: BoundaryScore) -> dict[str, Any]:
+    return {
+        "labelled": score.boundaries,
+        "detected": score.events,
+        "hits": score.hits,
+        "precision": score.precision,
+        "recall": score.recall,
+        "chance_precision": score.by_chance[0],
+        "chance_recall": score.by_chance[1],
+        "tolerance_seconds": TOLERANCE,
+        "latency_seconds": LATENCY,
+    }
+
 
 def listen(
     chain: Chain, excerpt: Excerpt, *, folder: Path | None = None, output: Path | None = None
 ) -> Listening:
-    """`folder` holds emitted decks to check in place of fresh ones; `output` keeps what was run."""
+    """Play an excerpt to the chain in ngspice, and compare its events with the reference's.
+
+    `folder` holds emitted decks to check in place of fresh ones; `output` keeps what was run.
+
+    Example
+    -------
+        listen(Chain(build_circuit(model)), Excerpt.of(model, Recording.open("a.wav"))).passed
+    """
     check_length(chain, excerpt.seconds)
     if folder and output and output.resolve() == folder.resolve():
-        raise InputError(f"-o would replace the bench in {folder}; choose another folder")
+        raise InputError(f"the output would replace the bench in {folder}; choose another folder")
     sound, detector = excerpt.read(), chain.design.detector
     if (peak := np.abs(sound).max()) > MAX_PEAK:
         raise InputError(
@@ -87,7 +127,6 @@ def listen(
     if folder:
         files |= emitted_decks(folder, CHAIN_PARTS, CORE, CHAIN)
     if output:
-        check_folder(output, MANIFEST, files)
         write_files(output, files)
     circuit, seconds = run_chain(chain, files, excerpt.seconds)
 

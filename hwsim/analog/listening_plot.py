@@ -2,24 +2,24 @@
 
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from hwsim.analog.listening import Listening
+from software_ref.plots.images import new_figure, plot_style
 
 _MAX_DECISIONS = 6
 _MAX_LABELS = 120
 _REFERENCE: dict[str, Any] = {"color": "0.75", "linewidth": 3.0}
 
 
-@mpl.rc_context({"text.parse_math": False})  # names of classes and files stay text
+@plot_style()
 def plot_listening(heard: Listening) -> Figure:
     """The circuit in colour, over the reference in grey."""
     excerpt, reference, circuit = heard.excerpt, heard.reference, heard.circuit
-    figure = Figure(figsize=(12, 7), layout="constrained")
+    figure = new_figure(12, 7)
     panels = figure.subplots(4, sharex=True, height_ratios=(2, 2, 3, 1.3))
     wave, discriminant, change, switch = panels
     figure.suptitle(f"{excerpt.recording.path.name}: {heard.chain.core.model.headline}")

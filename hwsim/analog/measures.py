@@ -19,7 +19,7 @@ SETTLED = 0.002  # of the swing: half a code at 8 bits
 
 @dataclass(frozen=True)
 class Fault:
-    """A star whose output is not what its own inputs call for."""
+    """A star whose output is not what its own inputs call for, or a source that is off."""
 
     node: str
     kind: str
@@ -29,6 +29,8 @@ class Fault:
     acts_as: str | None  # what it computes instead, where that is plain
 
     def __str__(self) -> str:
+        if self.kind == "reference":
+            return f"the source V{self.node} is off by {in_units(self.error_volts, 'V')}"
         instead = f"; it acts as a {self.acts_as}" if self.acts_as else ""
         return (
             f"{self.node} misses the {self.kind} of its inputs in {self.frames} frames, by "
@@ -39,6 +41,7 @@ class Fault:
 def gate_is_right(
     gate: MemristorGate, volts: Mapping[str, Floats], wanted: Floats, swing: float
 ) -> Flags:
+    """The frames in which the gate's output is within its tolerance of `wanted`."""
     gap = np.ptp([volts[name] for name in gate.inputs], axis=0)
     right: Flags = np.abs(volts[gate.name] - wanted) <= GATE_LAG * swing + GATE_LEAKAGE * gap
     return right
@@ -67,6 +70,25 @@ def faults(circuit: Circuit, volts: Mapping[str, Floats], swing: float) -> list[
                 Fault(star.name, kind, int(wrong.sum()), worst + 1, float(errors[worst]), acts_as)
             )
     return found
+
+
+def stray_references(
+    circuit: Circuit, volts: Mapping[str, Floats], tolerance: float
+) -> list[Fault]:
+    """The thresholds and class levels that are more than `tolerance` volts from their design."""
+    errors = {each.name: np.abs(volts[each.name] - each.volts) for each in circuit.references}
+    return [
+        Fault(
+            node,
+            "reference",
+            int(np.sum(off > tolerance)),
+            int(off.argmax()) + 1,
+            float(off.max()),
+            None,
+        )
+        for node, off in errors.items()
+        if off.max() > tolerance
+    ]
 
 
 def exercised(circuit: Circuit, volts: Mapping[str, Floats], swing: float) -> Flags:

@@ -11,7 +11,7 @@ import numpy as np
 from hwsim import programs
 from hwsim.analog import ngspice_worker
 from hwsim.analog.transient import TRACE_TIMES, SimulationError, Transient
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.outputs import write_files
 from software_ref.outputs.temporary import scratch_folder
 from spice.circuit import GROUND, Circuit
@@ -31,12 +31,14 @@ def expected_seconds(circuit: Circuit, frames: int) -> float:
     return 0.5 + frames * (6e-4 * busy + 3e-5 * len(circuit.nodes))
 
 
-def check_size(circuit: Circuit, frames: int) -> None:
-    most = MAX_FRAMES_BY_ELEMENTS // len(circuit.nodes)
+def check_size(circuit: Circuit, frames: int, made_up: int = 0) -> None:
+    """Refuse a run too long for memory. `made_up` frames come on top of `frames`."""
+    most = MAX_FRAMES_BY_ELEMENTS // len(circuit.nodes) - made_up
     if frames > most:
         raise InputError(
             f"ngspice would take about {expected_seconds(circuit, frames) / 60:.0f} minutes and "
-            f"too much memory for {frames} frames of this circuit; use --frames {most} or fewer"
+            f"too much memory for {frames} frames of this circuit; use "
+            + (f"{option('frames', most)} or fewer" if most > 0 else "a smaller model")
         )
 
 

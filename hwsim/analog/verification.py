@@ -5,11 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from gen.folders import check_folder
-from gen.lowering import reference_outputs
+from gen.sample import covering_sample
 from gen.spice import AnalogCore
 from gen.spice.bench import LEAST_AGREEMENT, SCORE_TOLERANCE
-from gen.spice.core import MANIFEST, emitted_decks
 from hwsim.analog import measures
 from hwsim.analog.frames import frames_of
 from hwsim.analog.ngspice import check_size, run_ngspice
@@ -18,18 +16,23 @@ from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
 from software_ref.front_end import Table
 from software_ref.outputs import write_files
-from spice.decks import CORE, PARTS
 from spice.drive import SPEECH_FRAME
 
 
 @dataclass(frozen=True)
 class AnalogVerification:
+    """What a circuit did in ngspice. Frames count from 1, in the order in which they were run."""
+
     passed: bool
-    frames: int
+    frames: int  # of the data, or generated ones
     generated: bool
-    flips: int  # frames whose class is not the reference's
-    flipped_frames: list[int]  # from 1
+    flips: int  # those of `frames` whose class is not the reference's
+    flipped_frames: list[int]
     agreement: float
+    made_up_frames: int  # that follow: at each threshold, and for what the others lack
+    made_up_flips: int
+    unexplained_flips: list[int]  # frames of either sort, whose scores were too exact to flip them
+    untested: list[str]  # classes and outcomes of decisions that no frame could be found for
     max_error_volts: float  # of any score
     rms_error_volts: float
     volts_per_log_unit: float
@@ -51,31 +54,46 @@ def verify_spice(
     core: AnalogCore,
     data: Spectra | None = None,
     *,
-    folder: Path | None = None,
     frames: int | None = None,
-    output: Path | None = None,
+    output: str | Path | None = None,
 ) -> AnalogVerification:
-    """Drive the test frames through one after another, with device state carried over.
+    """Run a circuit's decks in ngspice on the test frames, with device state carried over.
 
-    `folder` holds emitted decks to check in place of fresh ones; `output` keeps what was run.
+    Parameters
+    ----------
+    core : from `emit_spice`, whose decks are read as they are on disk, or from `build_circuit`.
+    data : labelled data; without it, frames are generated.
+    frames : run only so many, chosen to cover every class and decision; it is raised if too low.
+        Made-up frames follow, at each threshold and for whatever the data lacks.
+    output : a folder that keeps what was run.
+
+    Example
+    -------
+        hwsim.verify(hwsim.emit_spice(model, "build/words-spice"), data).passed
     """
     model, circuit, design = core.model, core.circuit, core.design
-    codes = frames_of(model, data, "test", frames).codes
-    check_size(circuit, len(codes))
-    files = core.files(codes) | (emitted_decks(folder, PARTS, CORE) if folder else {})
+    sample = covering_sample(core.network, frames_of(model, data, "test")[0], frames)
+    check_size(circuit, sample.given, sample.made_up)
+    expected = core.expectation(sample)
+    files = core.files(expected) | core.decks_on_disk()
     if output:
-        if folder and output.resolve() == folder.resolve():
-            raise InputError(f"-o would replace the bench in {folder}; choose another folder")
-        check_folder(output, MANIFEST, files)
-        write_files(output, files)
-    run = run_ngspice(circuit, core.drive(codes), trace=True, files=files)
+        if core.folder and Path(output).resolve() == core.folder.resolve():
+            raise InputError(
+                f"the output would replace the bench in {output}; choose another folder"
+            )
+        write_files(Path(output), files)
+    run = run_ngspice(circuit, core.drive(sample.codes), trace=True, files=files)
 
-    expected = reference_outputs(model, codes)
-    flipped = np.flatnonzero(core.classes(run.volts) != expected["class"])
-    agreement = 1 - len(flipped) / len(codes)
-    wanted = {node: scale.volts(expected[name]) for name, (node, scale) in core.scores.items()}
+    wanted, sure = {}, np.ones(len(sample.codes), bool)
+    for name, (node, scale) in core.scores.items():
+        wanted[node] = scale.volts(expected.values[name])
+        sure &= np.abs(run.volts[node] - wanted[node]) < expected.slack[name]
+    wrong = core.classes(run.volts) != expected.values["class"]
+    flipped, unexplained = np.flatnonzero(wrong[: sample.given]), np.flatnonzero(wrong & sure)
+    agreement = 1 - len(flipped) / sample.given
     errors = measures.errors_in_volts(run, wanted)
     faults = measures.faults(circuit, run.volts, design.swing)
+    faults += measures.stray_references(circuit, run.volts, expected.reference_tolerance)
     # Beside one good memristor, a resistor near √(Ron · Roff) misses by only a few per cent.
     exercised = measures.exercised(circuit, run.volts, design.swing)
     dead = [circuit.memristors[k] for k in np.flatnonzero(exercised & (run.travel < SWITCHED))]
@@ -88,14 +106,18 @@ def verify_spice(
     speedup = settling / hop if works and circuit.gates else None
     tau = design.switching_time
     return AnalogVerification(
-        passed=bool(works and agreement >= LEAST_AGREEMENT),
-        frames=len(codes),
+        passed=bool(works and agreement >= LEAST_AGREEMENT and not len(unexplained)),
+        frames=sample.given,
         generated=data is None,
         flips=len(flipped),
         flipped_frames=(flipped + 1).tolist(),
         agreement=agreement,
+        made_up_frames=sample.made_up,
+        made_up_flips=int(wrong[sample.given :].sum()),
+        unexplained_flips=(unexplained + 1).tolist(),
+        untested=sample.untested,
         max_error_volts=float(errors.max()),
-        rms_error_volts=float(np.sqrt(np.mean(errors**2))),
+        rms_error_volts=float(np.sqrt(np.mean(errors[: sample.given] ** 2))),
         volts_per_log_unit=core.volts_per_log_unit,
         faults=faults,
         dead_memristors=dead,
@@ -104,7 +126,7 @@ def verify_spice(
         untested_memristors=int(np.sum(~exercised)),
         frame_seconds=design.frame_time,
         settling_seconds=settling,
-        energy_joules=float(run.energy.mean()),
+        energy_joules=float(run.energy[: sample.given].mean()),
         real_time_frame_seconds=hop,
         real_time_speedup=speedup,
         real_time_switching_seconds=tau / speedup if tau and speedup else None,

@@ -11,8 +11,8 @@ from software_ref.audio import Recording, Segment
 from software_ref.chain.boundaries import boundaries_of
 from software_ref.chain.reference import cochlea_of
 from software_ref.data.folder_layout import beside
-from software_ref.errors import InputError
-from software_ref.model_file import QuantileModel
+from software_ref.errors import InputError, option
+from software_ref.model import Model
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Excerpt:
     @classmethod
     def of(
         cls,
-        model: QuantileModel,
+        model: Model,
         recording: Recording,
         segments: list[Segment] | None = None,
         start: float | None = None,
@@ -34,7 +34,7 @@ class Excerpt:
     ) -> Self:
         """From `start` to `end` seconds, at the rate of the model's cochlea."""
         bank = cochlea_of(model)
-        recording.check_fits(bank, max(neuron.last for neuron in model.neurons))
+        recording.check_fits(bank, max(model.bins_read))
         start, until = (
             start or 0.0,
             min(recording.seconds if end is None else end, recording.seconds),
@@ -43,8 +43,8 @@ class Excerpt:
         if not (start >= 0 and until - start >= least):
             raise InputError(
                 f"cannot take {start:g} to {until:g} s of {recording.path}, which lasts "
-                f"{recording.seconds:.2f} s; choose {1000 * least:.0f} ms or more with --start "
-                "and --end"
+                f"{recording.seconds:.2f} s; choose {1000 * least:.0f} ms or more with "
+                f"{option('start')} and {option('end')}"
             )
         stop = min(round(until * bank.rate), recording.samples_at(bank.rate))
         return cls(recording, bank.rate, round(start * bank.rate), stop, segments)

@@ -7,22 +7,23 @@ import numpy as np
 from software_ref.arrays import Floats, Integers
 from software_ref.chain.detector import Detector
 from software_ref.chain.trace import Trace
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.front_end import Cochlea
 from software_ref.front_end.cochlea import FITTED
 from software_ref.front_end.framed import check_sound
-from software_ref.model_file import QuantileModel
-from software_ref.network import Decision
+from software_ref.model import Model
+from software_ref.network import Decision, require_network
 
 _BAND_TAPS = 255
 _FADE_SECONDS = 0.002
 
 
-def cochlea_of(model: QuantileModel) -> Cochlea:
+def cochlea_of(model: Model) -> Cochlea:
+    """The model's front end, or the error that it is not a cochlea."""
     if not isinstance(model.front_end, Cochlea):
         raise InputError(
             f"the analog chain starts with a cochlea, and this model reads {model.front_end}; "
-            "train one with --front-end cochlea"
+            f"train one with {option('front_end', 'cochlea')}"
         )
     return model.front_end
 
@@ -33,18 +34,18 @@ def decision_weight(decision: Decision) -> int:
     return max(sum(gain for gain in gains if gain > 0), -sum(gain for gain in gains if gain < 0))
 
 
-def discriminants(model: QuantileModel, levels: Floats) -> Floats:
+def discriminants(model: Model, levels: Floats) -> Floats:
     """Each decision's f − θ in log units. Levels are held to the coding's span, and not rounded."""
     coding = model.coding
     codes = np.clip((levels - coding.offset) / coding.step, 0, coding.largest)
     margins = [
         (decision.score(codes) - decision.threshold - 0.5) / decision_weight(decision)
-        for decision in model.as_network().decisions
+        for decision in require_network(model, "the analog chain").decisions
     ]
     return np.column_stack(margins) * coding.step
 
 
-def resting_discriminants(model: QuantileModel) -> Floats:
+def resting_discriminants(model: Model) -> Floats:
     """After a long silence, which is how every run starts."""
     bank = cochlea_of(model)
     rest: Floats = discriminants(model, np.full((1, bank.bins), math.log(bank.floor)))[0]
@@ -65,7 +66,7 @@ def as_played(sound: Floats, rate: int) -> Floats:
     return played
 
 
-def running_discriminants(model: QuantileModel, sound: Floats) -> Floats:
+def running_discriminants(model: Model, sound: Floats) -> Floats:
     """(samples × decisions), at the instant of each sample of `sound`."""
     bank = cochlea_of(model)
     if not len(sound):
@@ -76,7 +77,7 @@ def running_discriminants(model: QuantileModel, sound: Floats) -> Floats:
     return np.concatenate([discriminants(model, levels) for levels in batches])
 
 
-def changes(model: QuantileModel, discriminant: Floats, detector: Detector) -> Floats:
+def changes(model: Model, discriminant: Floats, detector: Detector) -> Floats:
     from software_ref.chain.dynamics import differentiate  # loads Numba
 
     rate = cochlea_of(model).rate
@@ -98,8 +99,15 @@ def switch_of(pulses: Integers, detector: Detector, rate: float) -> Floats:
     return switch(pulses, rate * detector.switch_seconds)
 
 
-def reference_trace(model: QuantileModel, sound: Floats, detector: Detector | None = None) -> Trace:
-    """`sound` is one channel at the cochlea's rate, with full scale at ±1."""
+def reference_trace(model: Model, sound: Floats, detector: Detector | None = None) -> Trace:
+    """What the chain of a cochlea model does with `sound`, sample by sample.
+
+    `sound` is one channel at the cochlea's rate, with full scale at ±1.
+
+    Example
+    -------
+        reference_trace(model, sound).events
+    """
     detector, rate = detector or Detector(), cochlea_of(model).rate
     discriminant = running_discriminants(model, sound)
     change = changes(model, discriminant, detector)

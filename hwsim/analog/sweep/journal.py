@@ -11,6 +11,8 @@ from software_ref.errors import InputError
 
 
 class Journal:
+    """A row for each finished chip, by its point and its number."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         database.execute(
@@ -41,7 +43,7 @@ def open_journal(path: Path) -> Iterator[Journal]:
         if error.sqlite_errorname == "SQLITE_READONLY_DBMOVED":
             raise InputError(
                 f"another run of this very sweep has just finished in {path.parent}; "
-                "use its results, or choose another folder with -o"
+                "use its results, or choose another folder"
             ) from error
         raise InputError(
             f"cannot use the journal {path} ({error}); free some space, or delete it to start again"

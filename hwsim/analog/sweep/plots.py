@@ -1,6 +1,5 @@
-"""A sweep's three figures, as PNG."""
+"""A sweep's three figures."""
 
-import io
 import itertools
 import math
 from collections.abc import Mapping, Sequence
@@ -18,6 +17,7 @@ from hwsim.analog.sweep.subjects import GateSubject
 from hwsim.analog.sweep.tables import SUFFIXES
 from hwsim.analog.transient import TRACE_TIMES
 from software_ref.arrays import Floats
+from software_ref.plots.images import image_bytes, new_figure, plot_style
 from spice.drive import Drive
 
 _MOST_PANELS, _MOST_CURVES, _MOST_TICKS = 12, 6, 12
@@ -33,7 +33,22 @@ _TITLES = {
 }
 
 
-def gate_figure(sweep: Sweep, gate: GateSubject) -> bytes:
+@plot_style()
+def images(
+    sweep: Sweep, gate: GateSubject, chips: pd.DataFrame, summary: pd.DataFrame, terms: str | None
+) -> dict[str, bytes]:
+    """The figures as PNG, by file name. Those of a model's results carry its data's terms."""
+    results = {
+        "agreement.png": _agreement_figure(sweep, chips, summary),
+        "yield.png": _yield_figure(sweep, summary),
+    }
+    for figure in results.values() if terms else ():
+        figure.supxlabel(f"Training data: {terms}", fontsize="x-small", color="0.4", wrap=True)
+    figures = {"gate.png": _gate_figure(sweep, gate), **results}
+    return {name: image_bytes(figure) for name, figure in figures.items()}
+
+
+def _gate_figure(sweep: Sweep, gate: GateSubject) -> Figure:
     """One flawless gate at some of the sweep's designs. Its other inputs follow the second."""
     varied = [axis for axis in _varied(sweep) if axis in DESIGN_AXES]
     designs = {_label(point.labels, varied): point.design for point in sweep.points}
@@ -59,7 +74,7 @@ def gate_figure(sweep: Sweep, gate: GateSubject) -> bytes:
         ylabel="error (swings)",
     )
     figure.legend(loc="outside lower center", ncols=3, fontsize="small", frameon=False)
-    return _png(figure)
+    return figure
 
 
 def _gate_response(gate: GateSubject, design: Design, firsts: Floats) -> tuple[Floats, Floats]:
@@ -75,7 +90,7 @@ def _gate_response(gate: GateSubject, design: Design, firsts: Floats) -> tuple[F
     return run.volts["out"][:-2] / design.swing, error
 
 
-def agreement_figure(sweep: Sweep, chips: pd.DataFrame, summary: pd.DataFrame) -> bytes:
+def _agreement_figure(sweep: Sweep, chips: pd.DataFrame, summary: pd.DataFrame) -> Figure:
     """A heat map for each pair of axes, averaged over the others; for one point, its chips."""
     varied = _varied(sweep)
     if not varied:
@@ -100,10 +115,10 @@ def agreement_figure(sweep: Sweep, chips: pd.DataFrame, summary: pd.DataFrame) -
     figure.colorbar(image, ax=panels, label="%")
     averaged = ", averaged over the other axes" if len(varied) > 2 else ""
     figure.suptitle(f"Agreement with the reference{averaged}")
-    return _png(figure)
+    return figure
 
 
-def _distribution_figure(chips: pd.DataFrame) -> bytes:
+def _distribution_figure(chips: pd.DataFrame) -> Figure:
     figure, (panel,) = _panels(1, (5.6, 3.8))
     for suffix, name in _SERIES.items():
         if f"agreement{suffix}" in chips:
@@ -111,10 +126,10 @@ def _distribution_figure(chips: pd.DataFrame) -> bytes:
     panel.set(xlabel="agreement with the reference (%)", ylabel="share of chips that reach it")
     panel.set_ylim(-0.03, 1.03)
     panel.legend(fontsize="small")
-    return _png(figure)
+    return figure
 
 
-def yield_figure(sweep: Sweep, summary: pd.DataFrame) -> bytes:
+def _yield_figure(sweep: Sweep, summary: pd.DataFrame) -> Figure:
     """Yield along the last axis, with a panel for each crossing of the others."""
     *others, last = _varied(sweep) or [""]
     length = len(sweep.values[last]) if last else 1
@@ -139,7 +154,7 @@ def yield_figure(sweep: Sweep, summary: pd.DataFrame) -> bytes:
         f"\nThe first {_MOST_PANELS} of {len(starts)} panels" if len(starts) > _MOST_PANELS else ""
     )
     figure.suptitle(f"Chips at {100 * sweep.target:g}% agreement, with 95% intervals{rest}")
-    return _png(figure)
+    return figure
 
 
 def _varied(sweep: Sweep) -> list[str]:
@@ -155,28 +170,18 @@ def _title(axis: str) -> str:
     return _TITLES.get(axis, axis.replace("_", " "))
 
 
-def _plain(text: str) -> str:
-    return text.replace("$", r"\$")
-
-
 def _label(labels: Mapping[str, str], axes: Sequence[str]) -> str:
-    return _plain(", ".join(f"{_title(axis)} {labels[axis]}" for axis in axes))
+    return ", ".join(f"{_title(axis)} {labels[axis]}" for axis in axes)
 
 
 def _mark(side: Axis, axis: str, values: list[str]) -> None:
     places = range(0, len(values), math.ceil(len(values) / _MOST_TICKS))
-    side.set_ticks(places, [_plain(values[place]) for place in places], fontsize="small")
+    side.set_ticks(places, [values[place] for place in places], fontsize="small")
     side.set_label_text(_title(axis))
 
 
 def _panels(count: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    figure = Figure((size[0] * columns, size[1] * rows), layout="constrained")
+    figure = new_figure(size[0] * columns, size[1] * rows)
     return figure, [figure.add_subplot(rows, columns, k + 1) for k in range(count)]
-
-
-def _png(figure: Figure) -> bytes:
-    content = io.BytesIO()
-    figure.savefig(content, format="png", dpi=110, metadata={"Software": None})
-    return content.getvalue()

@@ -2,30 +2,29 @@
 
 import hashlib
 import json
+import operator
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
 import pandas as pd
-from joblib import delayed
 
-from gen.folders import check_folder
 from gen.spice import Design
 from hwsim import programs
 from hwsim.analog import ngspice
 from hwsim.analog.solver import can_solve
 from hwsim.analog.sweep import plots, tables, tasks
 from hwsim.analog.sweep.journal import open_journal
-from hwsim.analog.sweep.plan import Sweep, option_name
+from hwsim.analog.sweep.plan import Sweep
 from hwsim.analog.sweep.subjects import GateSubject, Subject, Trial
 from hwsim.analog.sweep.workers import open_workers
-from software_ref.errors import InputError
-from software_ref.outputs import write_files
+from software_ref.compute.progress import Progress, no_progress
+from software_ref.errors import InputError, option
+from software_ref.outputs import check_files, write_files
 
 MARKER = "sweep.json"
 FILES = ("chips.csv", "points.csv", "checks.csv", "gate.png", "agreement.png", "yield.png", MARKER)
@@ -37,13 +36,17 @@ _TASK_SECONDS = 0.3
 
 @dataclass(frozen=True, eq=False)
 class SweepResult:
+    """A sweep's tables: a row for each chip, each point, and each chip that ngspice checked."""
+
     chips: pd.DataFrame
     points: pd.DataFrame
     checks: pd.DataFrame
     resumed: int  # chips that an earlier run had finished
+    sweep: Sweep
 
     @property
     def engines_agree(self) -> bool:
+        """Whether ngspice confirmed the solver on every chip that it checked."""
         checks = self.checks
         return checks.empty or all(checks.difference_volts <= CHECK_TOLERANCE * checks.swing)
 
@@ -55,9 +58,12 @@ def run_sweep(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[float], None] = lambda done: None,
+    progress: Progress = no_progress,
 ) -> SweepResult:
-    """Write `FILES` into `folder`. Running the same sweep again after a kill goes on from there."""
+    """Write `FILES` into `folder`. Running the same sweep again after a kill goes on from there.
+
+    It runs on `jobs` local cores, by default all, or on the Dask cluster at `scheduler`.
+    """
     folder, points = Path(folder), sweep.points
 
     @lru_cache(maxsize=4)
@@ -65,35 +71,40 @@ def run_sweep(
         return subject.trial(design, sweep.recalibrate)
 
     seconds = _seconds_a_chip(subject, sweep)
-    check_folder(folder, MARKER, FILES)
+    check_files(folder, FILES)
     total = sum(point.chips for point in points)
 
-    def measurements(done: set[tuple[int, int]]) -> Iterator[Any]:
+    def measurements(done: set[tuple[int, int]]) -> Iterator[Callable[[], list[tasks.Row]]]:
         for index, point in enumerate(points):
             left = [number for number in range(point.chips) if (index, number) not in done]
             size = max(1, int(_TASK_SECONDS / seconds[index]))
             for start in range(0, len(left), size):
                 job = trial_of(point.design), point.variation, sweep.seed
-                yield delayed(tasks.measure_chips)(*job, index, left[start : start + size])
+                yield partial(tasks.measure_chips, *job, index, left[start : start + size])
 
     journal_path = folder / f"unfinished-{_fingerprint(subject, sweep)}.sqlite"
     with open_workers(jobs, scheduler) as workers, open_journal(journal_path) as journal:
         done = journal.done()
         finished = len(done)
-        for rows in workers(measurements(done)):
+        for rows in workers.as_finished(operator.call, measurements(done)):
             journal.add(rows)
             finished += len(rows)
             progress(finished / total)
         chips = tables.with_settings(journal.rows(), points)
-        checked = workers(
-            delayed(tasks.check_chip)(
-                trial_of(points[index].design), points[index].variation, sweep.seed, index, number
+        again = (
+            partial(
+                tasks.check_chip,
+                trial_of(points[k].design),
+                points[k].variation,
+                sweep.seed,
+                k,
+                chip,
             )
-            for index, number in _sample(chips, sweep)
+            for k, chip in sorted(_sample(chips, sweep))
         )
-        checks = sorted((row for (row,) in checked), key=lambda row: (row["point"], row["chip"]))
+        checks = [row for (row,) in workers.map(operator.call, again)]
         summary = tables.summarise(chips, points, sweep.target)
-        result = SweepResult(chips, summary, tables.with_settings(checks, points), len(done))
+        result = SweepResult(chips, summary, tables.with_settings(checks, points), len(done), sweep)
         write_files(folder, _files(subject, sweep, result))
     return result
 
@@ -115,16 +126,14 @@ def _seconds_a_chip(subject: Subject, sweep: Sweep) -> list[float]:
     if isinstance(subject, GateSubject):
         for axis in ("resistor_spread", "offset", "noise", "buffer_offset"):
             if axis in sweep.values:
-                raise InputError(
-                    f"a single gate has only memristors; leave out {option_name(axis)}"
-                )
+                raise InputError(f"a single gate has only memristors; leave out {option(axis)}")
     chips = [point.chips for point in sweep.points]
     hours = sum(count * cost for count, cost in zip(chips, seconds, strict=True)) / 3600
     if sum(chips) > MAX_CHIPS or hours > MAX_CORE_HOURS:
         raise InputError(
             f"this sweep has {sum(chips):,} chips and would take about {hours:,.1f} core-hours; "
             f"the limits are {MAX_CHIPS:,} chips and {MAX_CORE_HOURS} core-hours. "
-            "Use fewer --chips, values or --frames"
+            "Use fewer chips, values or frames"
         )
     return seconds
 
@@ -150,6 +159,7 @@ def _sample(chips: pd.DataFrame, sweep: Sweep) -> list[tuple[int, int]]:
 def _files(subject: Subject, sweep: Sweep, result: SweepResult) -> dict[str, str | bytes]:
     settings = {
         "generator": "hwsim",
+        "terms": subject.terms,
         "axes": sweep.values,
         "seed": sweep.seed,
         "target": sweep.target,
@@ -159,10 +169,8 @@ def _files(subject: Subject, sweep: Sweep, result: SweepResult) -> dict[str, str
     gate = subject if isinstance(subject, GateSubject) else GateSubject()
     return {
         MARKER: json.dumps(settings, indent=2) + "\n",
-        "chips.csv": tables.csv_text(result.chips),
-        "points.csv": tables.csv_text(result.points),
-        "checks.csv": tables.csv_text(result.checks),
-        "gate.png": plots.gate_figure(sweep, gate),
-        "agreement.png": plots.agreement_figure(sweep, result.chips, result.points),
-        "yield.png": plots.yield_figure(sweep, result.points),
+        "chips.csv": tables.csv_text(result.chips, subject.terms),
+        "points.csv": tables.csv_text(result.points, subject.terms),
+        "checks.csv": tables.csv_text(result.checks, subject.terms),
+        **plots.images(sweep, gate, result.chips, result.points, subject.terms),
     }

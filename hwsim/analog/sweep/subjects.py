@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
 from gen.lowering import reference_outputs
+from gen.sample import covering_rows, covering_sample
 from gen.spice import AnalogCore, Design, build_circuit
 from hwsim.analog.calibration import Calibration
 from hwsim.analog.frames import frames_of
@@ -14,10 +15,13 @@ from hwsim.analog.measures import gate_is_right
 from software_ref.arrays import Floats, Integers
 from software_ref.data.spectra import Spectra
 from software_ref.errors import InputError
-from software_ref.model_file import QuantileModel, model_json
+from software_ref.model import Model
+from software_ref.model_file import model_json
+from software_ref.network import require_network
 from spice.circuit import Circuit, MemristorGate
 
 GATE_FRAMES = 200
+CHECKED_FRAMES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,8 @@ class Trial:
     inputs: Floats
     wanted: dict[str, Floats]  # node → volts
     expected: Integers  # the reference's answers
+    checked: Floats  # the inputs on which ngspice checks the solver; made-up ones come last
+    made_up: int = 0
     core: AnalogCore | None = None  # None for a gate
     truth: Integers | None = None
     calibration: Calibration | None = None
@@ -43,23 +49,34 @@ class Trial:
 
 
 class ModelSubject:
-    """Tested on the test frames of its classes, and recalibrated on the training frames."""
+    """Tested on the test frames of its classes, and recalibrated on the training frames.
 
-    def __init__(
-        self, model: QuantileModel, data: Spectra | None = None, frames: int | None = None
-    ):
-        self.model = model
-        self.test = frames_of(model, data, "test", frames)
+    `frames` keeps only so many test frames, chosen to cover every class and decision.
+
+    Example
+    -------
+        run_sweep(ModelSubject(model, data), Sweep({"ratio": [10, 1000]}), "ratios")
+    """
+
+    def __init__(self, model: Model, data: Spectra | None = None, frames: int | None = None):
+        network = require_network(model, "a sweep")
+        codes, truth = frames_of(model, data, "test")
+        rows = covering_rows(network, codes, frames)
+        self.model, self.terms = model, model.terms
+        self.codes, self.truth = codes[rows], None if truth is None else truth[rows]
+        self.checked = covering_sample(network, self.codes, CHECKED_FRAMES)
         trainable = data is None or len(data.subset("train", model.classes))
-        self.training = frames_of(model, data, "train").codes if trainable else None
-        self.expected = reference_outputs(model, self.test.codes)
+        self.training = frames_of(model, data, "train")[0] if trainable else None
+        self.expected = reference_outputs(model, self.codes)
 
     @property
     def identity(self) -> bytes:
-        arrays = self.test.codes, self.test.truth, self.training
+        """All that its results depend on."""
+        arrays = self.codes, self.truth, self.training
         return b"|".join([model_json(self.model), *(a.tobytes() for a in arrays if a is not None)])
 
     def trial(self, design: Design, recalibrate: bool = False) -> Trial:
+        """Its circuit and frames at this design."""
         core, calibration = build_circuit(self.model, design), None
         if recalibrate and self.training is not None and core.circuit.counts["comparators"]:
             calibration = Calibration.choose(core.circuit, core.drive(self.training).inputs)
@@ -67,11 +84,13 @@ class ModelSubject:
         return Trial(
             design,
             core.circuit,
-            core.drive(self.test.codes).inputs,
+            core.drive(self.codes).inputs,
             {node: scale.volts(self.expected[name]) for name, (node, scale) in scores},
             self.expected["class"],
+            core.drive(self.checked.codes).inputs,
+            self.checked.made_up,
             core,
-            self.test.truth,
+            self.truth,
             calibration,
         )
 
@@ -83,26 +102,32 @@ class GateSubject:
     kind: Literal["min", "max"] = "max"
     frames: int = GATE_FRAMES
 
+    terms: ClassVar[None] = None
+
     def __post_init__(self) -> None:
         if not 1 <= self.frames <= 100_000:
             raise InputError(f"a gate takes 1 to 100,000 frames, got {self.frames}")
 
     @property
     def identity(self) -> bytes:
+        """All that its results depend on."""
         return repr(self).encode()
 
     def circuit(self, design: Design) -> Circuit:
+        """The gate alone, with inputs `in_N` and the output `out`."""
         inputs = tuple(f"in_{k}" for k in range(1, design.fan_in + 1))
         return design.circuit(
             "hw_gate", inputs, (MemristorGate("out", self.kind, inputs),), ("out",)
         )
 
     def trial(self, design: Design, recalibrate: bool = False) -> Trial:
+        """Its circuit and frames at this design."""
         circuit = self.circuit(design)
         inputs = np.random.default_rng(0).uniform(-0.5, 0.5, (self.frames, design.fan_in))
         inputs *= design.swing
         wanted = {"out": circuit.ideal(inputs)["out"]}
-        return Trial(design, circuit, inputs, wanted, np.ones(self.frames, np.int64))
+        right = np.ones(self.frames, np.int64)
+        return Trial(design, circuit, inputs, wanted, right, inputs[:CHECKED_FRAMES])
 
 
 Subject: TypeAlias = ModelSubject | GateSubject

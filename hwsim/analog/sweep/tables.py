@@ -58,5 +58,8 @@ def summarise(chips: pd.DataFrame, points: Sequence[Point], target: float) -> pd
     return with_settings(rows, points)
 
 
-def csv_text(table: pd.DataFrame) -> str:
+def csv_text(table: pd.DataFrame, terms: str | None) -> str:
+    """The table as CSV, with a last column for the terms of the model's data if it has any."""
+    if terms:  # the words in front keep a spreadsheet from taking them for a formula
+        table = table.assign(terms=f"Training data: {terms}")
     return table.to_csv(index=False, float_format="%.6g", lineterminator="\n")

@@ -16,8 +16,6 @@ from spice.memristors import Biolek
 
 Row: TypeAlias = dict[str, float | int | None]
 
-CHECKED_FRAMES = 50
-
 
 def expected_seconds(trial: Trial) -> float:
     """A rough figure for one chip on one core."""
@@ -33,6 +31,7 @@ def expected_seconds(trial: Trial) -> float:
 def measure_chips(
     trial: Trial, variation: Variation, seed: int, point: int, numbers: Sequence[int]
 ) -> list[Row]:
+    """A row of figures for each of the chips `numbers`."""
     return [{"point": point, "chip": n} | _measure(trial, variation, seed, n) for n in numbers]
 
 
@@ -63,19 +62,22 @@ def _measure(trial: Trial, variation: Variation, seed: int, number: int) -> Row:
 
 
 def check_chip(trial: Trial, variation: Variation, seed: int, point: int, number: int) -> list[Row]:
-    """The same chip, noise included, in both engines, on its first frames."""
-    circuit, inputs = trial.circuit, trial.inputs[:CHECKED_FRAMES]
+    """The same chip, noise included, in both engines, on a sample that covers the model."""
+    circuit, inputs = trial.circuit, trial.checked
     chip = draw_chip(circuit, variation, len(inputs), seed, number)
     drive = Drive(inputs, trial.design.frame_time, chip)
     fast, slow = solve(circuit, drive), ngspice.run_ngspice(circuit, drive)
     gaps = errors_in_volts(fast, {node: slow.volts[node] for node in trial.wanted})
     differing = trial.answers(fast.volts) != trial.answers(slow.volts)
+    given = len(inputs) - trial.made_up
     return [
         {
             "point": point,
             "chip": number,
-            "frames": len(inputs),
+            "frames": given,
             "difference_volts": float(gaps.max()),
-            "differing_decisions": int(differing.sum()),
+            "differing_decisions": int(differing[:given].sum()),
+            "made_up_frames": trial.made_up,
+            "made_up_differing": int(differing[given:].sum()),
         }
     ]

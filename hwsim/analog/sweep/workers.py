@@ -1,45 +1,39 @@
 """Where a sweep's tasks run: on local cores, or on a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
-from joblib import Parallel, parallel_config
-
-from hwsim.analog.sweep.tasks import Row
-from software_ref.errors import InputError
-
-Workers: TypeAlias = Callable[[Iterable[Any]], Iterator[list[Row]]]
+from software_ref.compute.workers import Workers, start_workers
+from software_ref.errors import InputError, option
 
 _CONNECT_SECONDS = 10
 
 
 @contextmanager
 def open_workers(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
-    """Yields a function from joblib's delayed calls to their results, as they finish."""
-    if jobs is not None and (scheduler or not 1 <= jobs <= 1024):
-        raise InputError("--jobs takes 1 to 1024 local cores, and does not go with --scheduler")
-    options = {"return_as": "generator_unordered", "batch_size": 1}
+    """`jobs` local threads, or the workers of the Dask scheduler at this address."""
     if scheduler is None:
-        # The solver frees the GIL and ngspice has its own process; threads leave no orphans.
-        yield lambda calls: Parallel(jobs or -1, backend="threading", **options)(calls)
+        with start_workers(jobs) as workers:
+            yield workers
         return
+    if jobs is not None:
+        raise InputError(f"{option('jobs')} counts local cores; leave it out with a scheduler")
     with _client(scheduler) as client:
-        if not client.nthreads():
+        if not (threads := sum(client.nthreads().values())):
             raise InputError(f"the scheduler has no workers; start some: dask worker {scheduler}")
-        with parallel_config(backend="dask"):
-            yield lambda calls: Parallel(-1, **options)(calls)
+        yield Workers(client.get_executor(pure=False), threads)
 
 
 def _client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InputError("--scheduler needs Dask: pip install 'hwsim[dask]'") from error
+        raise InputError("a scheduler needs Dask: pip install 'hwsim[dask]'") from error
     try:
         return Client(address, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(
             f"no Dask scheduler answers at {address} ({error}); start one with `dask scheduler`, "
-            "or leave out --scheduler"
+            f"or leave out {option('scheduler')}"
         ) from error

@@ -1,14 +1,22 @@
 """`hwsim sweep`."""
 
+import json
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from gen import analog_options as shared
-from gen.command_line import BUILD, CHECK_FAILED, MODEL_HELP, Bits, Json
+from gen.command_line import BUILD, CHECK_FAILED, MODEL_HELP, Bits, Json, report
 from hwsim.cli.arguments import DATA_HELP
-from software_ref.errors import InputError
+from hwsim.cli.terminal import progress_bar, split_note, table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from hwsim.analog.sweep import SweepResult
+
+_ROWS_SHOWN = 40
 
 
 def _axis(help_text: str) -> Any:
@@ -48,7 +56,9 @@ def sweep(
         bool, typer.Option(help="Also trim each chip's thresholds on training frames.")
     ] = True,
     checks: Annotated[int, typer.Option(help="Chips to run again in ngspice.")] = 3,
-    frames: Annotated[int | None, typer.Option(help="Use only this many test frames.")] = None,
+    frames: Annotated[
+        int | None, typer.Option(help="Use only this many test frames, covering every class.")
+    ] = None,
     level: shared.Level = None,
     amplifiers: shared.AmplifierFile = None,
     bits: Bits = None,
@@ -67,14 +77,9 @@ def sweep(
     A LIST is 10,100,1k, or FIRST:LAST:COUNT. With no LIST, it sweeps Roff/Ron against frame time.
     If it is killed, the same command goes on from where it was.
     """
-    if (source is None) == (gate is None):
-        raise InputError("name a MODEL, or one gate with --gate max or --gate min, but not both")
-    from gen.spice.quantities import quantity
-    from hwsim.analog.sweep import GateSubject, ModelSubject, Sweep, run_sweep
+    from hwsim.analog.sweep import sweep_circuit
     from hwsim.cli.reading import read_spectra
-    from hwsim.cli.sweep_report import report_sweep
-    from hwsim.cli.terminal import progress_bar, split_note
-    from software_ref.catalogue import load_quantile_model, model_name
+    from software_ref.catalogue import load_model, model_name
 
     axes = {
         "device": device,
@@ -90,25 +95,116 @@ def sweep(
         "noise": noise,
         "buffer_offset": buffer_offset,
     }
-    given = {axis: ",".join(lists) for axis, lists in axes.items() if lists}
-    share = quantity(target, "--target")
-    plan = Sweep(given, chips, seed, share, recalibrate, checks, level, amplifiers)
-    subject: GateSubject | ModelSubject
-    if source is None:
-        assert gate
-        subject = GateSubject(gate) if frames is None else GateSubject(gate, frames)
-        name, heading = f"{gate}-gate", f"One {gate} gate on random inputs"
-    else:
-        model = load_quantile_model(source)
-        spectra = read_spectra(model, data)
-        subject = ModelSubject(model if bits is None else model.with_bits(bits), spectra, frames)
-        name = model_name(source)
+    given: dict[str, Any] = {axis: ",".join(lists) for axis, lists in axes.items() if lists}
+    model, spectra = None, None
+    name, heading = f"{gate}-gate", f"One {gate} gate on random inputs"
+    if source is not None:
+        model, name = load_model(source), model_name(source)
         heading = f"{name} on generated frames (no DATA was given)"
-        if spectra:
+        if (spectra := read_spectra(model, data)) is not None:
             heading = f"{split_note(spectra)}{name} on the test frames of {data}"
     folder = output or BUILD / f"{name}-sweep"
     with progress_bar("sweep") as progress:
-        result = run_sweep(subject, plan, folder, jobs=jobs, scheduler=scheduler, progress=progress)
-    report_sweep(heading, plan, result, folder, as_json)
+        result = sweep_circuit(
+            model,
+            spectra,
+            folder,
+            gate=gate,
+            chips=chips,
+            target=target,
+            recalibrate=recalibrate,
+            checks=checks,
+            frames=frames,
+            level=level,
+            amplifiers=amplifiers,
+            bits=bits,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+            **given,
+        )
+    _report(heading, result, folder, as_json)
     if not result.engines_agree:
         raise typer.Exit(CHECK_FAILED)
+
+
+def _report(heading: str, result: "SweepResult", folder: Path, as_json: bool) -> None:
+    from gen.spice.quantities import in_units
+    from hwsim.analog.sweep.runner import CHECK_TOLERANCE, FILES
+
+    sweep, points, checks = result.sweep, _records(result.points), result.checks
+    frames = int(result.chips.frames.iloc[0])
+    rows = [
+        {axis.replace("_", " "): label for axis, label in point.labels.items()} | _figures(record)
+        for point, record in zip(sweep.points[:_ROWS_SHOWN], points, strict=False)
+    ]
+    lines = [
+        f"{heading}: {len(result.chips):,} chips at {len(points)} "
+        f"point{'s' * (len(points) > 1)}, {frames} frames each. "
+        f"A good chip agrees on {100 * sweep.target:g}%.",
+        *([f"Resumed with {result.resumed:,} chips done."] if result.resumed else []),
+        "",
+        table([list(rows[0]), *(list(row.values()) for row in rows)]),
+        *([f"... and {len(points) - len(rows)} more points"] if len(points) > len(rows) else []),
+        "",
+    ]
+    if frozen := sum(0 < point["memristors"] == point["never_switched"] for point in points):
+        lines.append(
+            f"At {frozen} of {len(points)} points no memristor ever switched, and the gates only "
+            "average: the signal is below the device's threshold, or the frame is too short."
+        )
+    if not points[0]["memristors"]:
+        lines.append(
+            "This model has only sums, and so no memristors: the device's axes do not change it. "
+            "Its resistors vary with --resistor-spread."
+        )
+    difference = None if checks.empty else float(checks.difference_volts.max())
+    if difference is not None:
+        lines.append(
+            f"ngspice ran {len(checks)} of the chips again, on {checks.frames.max()} frames and "
+            f"{checks.made_up_frames.max()} made-up ones each: "
+            f"{in_units(difference, 'V')} from the solver at most, and "
+            f"{checks.differing_decisions.sum()} decisions differ."
+        )
+    if not result.engines_agree:
+        lines.append(
+            f"FAIL: that is over {CHECK_TOLERANCE:.1%} of the swing; see checks.csv, and confirm "
+            "those points with `hwsim verify --target spice`."
+        )
+    lines.append(f"Wrote {folder}: {', '.join(FILES)}")
+    facts = {
+        "folder": folder,
+        "chips": len(result.chips),
+        "frames": frames,
+        "resumed": result.resumed,
+        "points": points,
+        "checks": _records(checks),
+        "max_difference_volts": difference,
+        "engines_agree": result.engines_agree,
+    }
+    report(as_json, facts, "\n".join(lines))
+
+
+def _records(frame: "pd.DataFrame") -> list[dict[str, Any]]:
+    records: list[dict[str, Any]] = json.loads(frame.to_json(orient="records", double_precision=15))
+    return records
+
+
+def _figures(point: dict[str, Any]) -> dict[str, str]:
+    from gen.spice.quantities import in_units
+
+    def interval(column: str) -> str:
+        low, high = point[f"{column}_low"], point[f"{column}_high"]
+        return f"{point[column]:.1%}" + (f" ({low:.1%} to {high:.1%})" if low < high else "")
+
+    figures = {"agreement": f"{point['agreement']:.2%}", "yield": interval("yield")}
+    if "yield_recalibrated" in point:
+        figures["yield, recalibrated"] = interval("yield_recalibrated")
+    frozen = point["never_switched"]
+    return figures | {
+        "max error": in_units(point["max_error_volts"], "V"),
+        "never switched": "unknown"
+        if frozen is None
+        else f"{frozen:.3g} of {point['memristors']:g}",
+    }

@@ -3,8 +3,9 @@
 from gen.spice import build_circuit
 from gen.spice.bench import LEAST_AGREEMENT, SCORE_TOLERANCE
 from gen.spice.quantities import in_units
+from hwsim.analog.findings import figures, findings
 from hwsim.analog.ngspice import expected_seconds
-from hwsim.analog.verification import AnalogVerification, verify_spice
+from hwsim.analog.verification import verify_spice
 from hwsim.programs import LIBNGSPICE
 from hwsim.report.content import (
     Block,
@@ -22,16 +23,16 @@ from hwsim.report.content import (
 from hwsim.report.subject import Subject
 from software_ref.errors import InputError
 from software_ref.front_end import Cochlea
-from software_ref.model_file import QuantileModel
+from software_ref.network import network_of
 
 BUDGET_SECONDS = 15  # by an estimate, not by the clock, so that the page is repeatable
 FEWEST_FRAMES = 100  # with fewer, a single flip would be under the least agreement
-_FAULTS_SHOWN = 10
 
 
 def run(subject: Subject) -> Result:
+    """Verify the default design, on as many test frames as `BUDGET_SECONDS` allows."""
     model = subject.model
-    if not isinstance(model, QuantileModel):
+    if not network_of(model):
         return not_run("Only pairs and networks have a memristor circuit.")
     if missing := lacking(LIBNGSPICE):
         return missing
@@ -50,55 +51,38 @@ def run(subject: Subject) -> Result:
         Paragraph(
             f"{core.design}. The emitted decks run in ngspice, with the devices' state carried "
             f"from frame to frame. To pass, {LEAST_AGREEMENT:.0%} of decisions must be the "
-            f"reference's, every score within {SCORE_TOLERANCE:.0%} of the swing, and no gate or "
-            "device faulty."
+            f"reference's, every score within {SCORE_TOLERANCE:.0%} of the swing, no gate, device "
+            "or threshold faulty, and no class wrong unless a score's error explains it."
         ),
-        Table([], [("devices", core.summary), *_figures(outcome)], numeric=False),
+        Table(
+            [],
+            [
+                ("devices", core.summary),
+                ("agreement", percent(outcome.agreement)),
+                *figures(outcome),
+            ],
+            numeric=False,
+        ),
     ]
     if outcome.frames < available:
-        cut = (
-            f"To save time, only the first {outcome.frames:,} of {available:,} test frames were run"
-        )
-        held = f"{len(set(labels[: outcome.frames]))} of the {len(model.classes)} classes"
-        blocks.append(Paragraph(f"{cut}, which hold {held}; leave out --frames to run them all."))
+        cut = f"To save time, only {outcome.frames:,} of {available:,} test frames were run"
+        why = "chosen to cover every class and decision; leave out --frames to run them all"
+        blocks.append(Paragraph(f"{cut}, {why}."))
     if isinstance(model.front_end, Cochlea):
         why = "The cochlea was not run: the circuit was given the reference's levels."
         blocks.append(Paragraph(f"{why} This plays a recording through the whole chain:"))
         blocks.append(Listing([subject.on_model("listen", "AUDIO")]))
-    faults = [
-        *map(str, outcome.faults),
-        *(f"X{name} never switched" for name in outcome.dead_memristors),
-    ]
-    if faults:
-        blocks.append(Listing(faults[:_FAULTS_SHOWN]))
+    if found := findings(core, outcome):
+        blocks.append(Listing(found))
     command = subject.on_data if available else subject.on_model
     options = ("--frames", limit) if limit else ()
     facts = picked(outcome, "passed", "frames", "flips", "max_error_volts", "energy_joules")
     return Result(
         "passed" if outcome.passed else "failed",
         f"{counted(outcome.flips, 'flipped decision')} in {outcome.frames:,} "
-        f"{'generated' if outcome.generated else 'test'} frames, with scores within "
+        f"{'generated' if outcome.generated else 'test'} frames, and {outcome.made_up_flips} in "
+        f"{outcome.made_up_frames} made-up ones, with scores within "
         f"{in_units(outcome.max_error_volts, 'V')}.",
         blocks,
         [Repeat(command("verify", "--target", "spice", *options), facts)],
     )
-
-
-def _figures(outcome: AnalogVerification) -> list[tuple[str, str]]:
-    volts = (in_units(error, "V") for error in (outcome.max_error_volts, outcome.rms_error_volts))
-    times = (in_units(time, "s") for time in (outcome.settling_seconds, outcome.frame_seconds))
-    rows = [
-        ("agreement", percent(outcome.agreement)),
-        ("score error", "{} at most, {} rms".format(*volts)),
-        ("faulty gates", str(len(outcome.faults))),
-        (
-            "dead memristors",
-            f"{len(outcome.dead_memristors)}, with {outcome.untested_memristors} untested",
-        ),
-        ("settling", "{} at most, of a frame's {}".format(*times)),
-        ("energy", f"{in_units(outcome.energy_joules, 'J')} a decision"),
-    ]
-    if outcome.real_time_speedup:
-        faster = f"{float(f'{outcome.real_time_speedup:.3g}'):,g}"
-        rows.append(("real time", f"needs a device {faster} times as fast as this one"))
-    return rows

@@ -1,0 +1,79 @@
+"""A sweep from the options of `hwsim sweep`."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Literal
+
+from gen.spice.bench import LEAST_AGREEMENT
+from gen.spice.quantities import quantity
+from hwsim.analog.sweep.plan import Axis, Sweep
+from hwsim.analog.sweep.runner import SweepResult, run_sweep
+from hwsim.analog.sweep.subjects import GateSubject, ModelSubject, Subject
+from software_ref.compute.progress import Progress, no_progress
+from software_ref.data import Spectra
+from software_ref.errors import InputError, option
+from software_ref.model import Model
+from software_ref.outputs.temporary import scratch_folder
+from spice.circuit import Level
+
+
+def sweep_circuit(
+    model: Model | None = None,
+    data: Spectra | None = None,
+    output: str | Path | None = None,
+    *,
+    gate: Literal["min", "max"] | None = None,
+    chips: int | None = None,
+    target: float | str = LEAST_AGREEMENT,
+    recalibrate: bool = True,
+    checks: int = 3,
+    frames: int | None = None,
+    level: Level | None = None,
+    amplifiers: str | Path | None = None,
+    bits: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = no_progress,
+    **axes: Axis | None,
+) -> SweepResult:
+    """Sweep the memristor circuit of a pair or a network over devices, timing and variation.
+
+    Parameters
+    ----------
+    data : labelled data, whose test frames are used; without it, frames are generated.
+    output : a folder for the tables and plots. A killed sweep goes on from what is there.
+    gate : sweeps one gate in place of a model.
+    axes : each a value, a list, or text such as "10,100,1k" or "10:1k:5". The design's are
+        `device`, `ratio`, `frame_time` (seconds, or "100tau"), `swing` (volts) and `fan_in`. Those
+        of variation are `spread`, `cycle_spread`, `stuck` and `resistor_spread` (shares), and
+        `offset`, `noise` and `buffer_offset` (volts). With none, it is `ratio` by `frame_time`.
+    chips : at each point that has any variation; 100 by default.
+    target : the share of frames on which a good chip agrees with the reference.
+    recalibrate : also trim each chip's thresholds on training frames.
+    checks : chips to run again in ngspice.
+    frames : use only so many test frames, chosen to cover every class and decision.
+    level, amplifiers : the form of the amplifiers, and a .toml file of their figures.
+    bits : the width of the input codes; by default the model's.
+    jobs, scheduler : local cores, or the address of a Dask scheduler.
+
+    Example
+    -------
+        hwsim.sweep(model, data, ratio=[10, 1000], spread="10%", chips=20).points["yield"]
+    """
+    share = quantity(target, option("target")) if isinstance(target, str) else target
+    given = {axis: values for axis, values in axes.items() if values is not None}
+    parts = Path(amplifiers) if amplifiers else None
+    plan = Sweep(given, chips, seed, share, recalibrate, checks, level, parts)
+    subject: Subject
+    if model is not None and gate is None:
+        subject = ModelSubject(model if bits is None else model.with_bits(bits), data, frames)
+    elif model is None and gate in ("min", "max"):
+        subject = GateSubject(gate) if frames is None else GateSubject(gate, frames)
+    else:
+        raise InputError(
+            f"name a model, or one gate with {option('gate', 'max')} or {option('gate', 'min')}, "
+            "but not both"
+        )
+    with scratch_folder() if output is None else nullcontext(Path(output)) as folder:
+        return run_sweep(subject, plan, folder, jobs=jobs, scheduler=scheduler, progress=progress)
