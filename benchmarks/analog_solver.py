@@ -10,7 +10,7 @@ import numpy as np
 from gen.spice import Design, build_circuit
 from gen.spice.quantities import in_units
 from hwsim.analog.chips import Variation, draw_chip
-from hwsim.analog.frames import frames_of
+from hwsim.analog.frames import DrivingFrames
 from hwsim.analog.ngspice import run_ngspice
 from hwsim.analog.solver import solve
 from hwsim.analog.sweep import GateSubject
@@ -64,7 +64,7 @@ def main() -> None:
         ("two medians of 25", large, 15, Design(), None),
     ):
         core = build_circuit(model, design)
-        drive = core.drive(frames_of(model, data, "test")[0][:frames])
+        drive = core.drive(DrivingFrames(model, data).codes[:frames])
         if variation:
             drive = replace(drive, chip=draw_chip(core.circuit, variation, frames, 0, 0))
         print_row(label, core.circuit, drive)

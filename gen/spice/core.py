@@ -109,6 +109,13 @@ class AnalogCore:
         values = reference_outputs(self.model, sample.codes)
         return Expectation(sample, values, slack, self.finest_gain / 4)
 
+    def unexplained_flips(self, expected: Expectation, volts: Mapping[str, Floats]) -> Integers:
+        """The frames, from 0, whose class is wrong though every score is within its slack."""
+        wrong = self.classes(volts) != expected.values["class"]
+        for name, (node, scale) in self.scores.items():
+            wrong &= np.abs(volts[node] - scale.volts(expected.values[name])) < expected.slack[name]
+        return np.flatnonzero(wrong)
+
     def files(
         self, expected: Expectation | None = None, facts: Mapping[str, Any] | None = None
     ) -> dict[str, str]:

@@ -9,10 +9,10 @@ from gen.sample import covering_sample
 from gen.spice import AnalogCore
 from gen.spice.bench import LEAST_AGREEMENT, SCORE_TOLERANCE
 from hwsim.analog import measures
-from hwsim.analog.frames import frames_of
+from hwsim.analog.frames import DrivingFrames
 from hwsim.analog.ngspice import check_size, run_ngspice
 from hwsim.analog.transient import SWITCHED
-from software_ref.data.spectra import Spectra
+from software_ref.data import Dataset
 from software_ref.errors import InputError
 from software_ref.front_end import Table
 from software_ref.outputs import write_files
@@ -52,7 +52,7 @@ class AnalogVerification:
 
 def verify_spice(
     core: AnalogCore,
-    data: Spectra | None = None,
+    data: Dataset | None = None,
     *,
     frames: int | None = None,
     output: str | Path | None = None,
@@ -72,7 +72,7 @@ def verify_spice(
         hwsim.verify(hwsim.emit_spice(model, "build/words-spice"), data).passed
     """
     model, circuit, design = core.model, core.circuit, core.design
-    sample = covering_sample(core.network, frames_of(model, data, "test")[0], frames)
+    sample = covering_sample(core.network, DrivingFrames(model, data).codes, frames)
     check_size(circuit, sample.given, sample.made_up)
     expected = core.expectation(sample)
     files = core.files(expected) | core.decks_on_disk()
@@ -84,12 +84,10 @@ def verify_spice(
         write_files(Path(output), files)
     run = run_ngspice(circuit, core.drive(sample.codes), trace=True, files=files)
 
-    wanted, sure = {}, np.ones(len(sample.codes), bool)
-    for name, (node, scale) in core.scores.items():
-        wanted[node] = scale.volts(expected.values[name])
-        sure &= np.abs(run.volts[node] - wanted[node]) < expected.slack[name]
+    wanted = {node: scale.volts(expected.values[k]) for k, (node, scale) in core.scores.items()}
     wrong = core.classes(run.volts) != expected.values["class"]
-    flipped, unexplained = np.flatnonzero(wrong[: sample.given]), np.flatnonzero(wrong & sure)
+    flipped = np.flatnonzero(wrong[: sample.given])
+    unexplained = core.unexplained_flips(expected, run.volts)
     agreement = 1 - len(flipped) / sample.given
     errors = measures.errors_in_volts(run, wanted)
     faults = measures.faults(circuit, run.volts, design.swing)

@@ -9,8 +9,8 @@ from gen.spice import Design, build_circuit
 from gen.spice.core import emitted_circuit
 from hwsim.analog.findings import figures, findings
 from hwsim.analog.verification import verify_spice
-from hwsim.cli.reading import read_spectra
-from hwsim.cli.terminal import progress_bar, split_note, table
+from hwsim.cli.terminal import progress_bar, table
+from software_ref.data import load_data_for
 from software_ref.errors import InputError
 from software_ref.model import Model
 from spice.decks import CORE
@@ -35,14 +35,16 @@ def check_spice(
         core = emitted_circuit(model, folder)
     else:
         raise InputError("the folder of --core fixes the device and the design; leave those out")
-    spectra = read_spectra(model, data)
+    with progress_bar("Reading") as progress:
+        dataset = None if data is None else load_data_for(model, data, progress=progress)
     with progress_bar("ngspice"):
-        result = verify_spice(core, spectra, frames=frames, output=output)
+        result = verify_spice(core, dataset, frames=frames, output=output)
 
     checked = (folder or output) / CORE
     source = "generated frames (no DATA was given)" if data is None else f"test frames of {data}"
     lines = [
-        f"{split_note(spectra) if spectra else ''}{core.design}\n{core.summary}\n",
+        *(() if dataset is None else dataset.notes),
+        f"{core.design}\n{core.summary}\n",
         table(figures(result)) + "\n",
         *findings(core, result),
         f"{'PASS' if result.passed else 'FAIL'}: {checked} on {result.frames} {source}: "

@@ -10,7 +10,7 @@ from hwsim.analog.sweep.plan import Axis, Sweep
 from hwsim.analog.sweep.runner import SweepResult, run_sweep
 from hwsim.analog.sweep.subjects import GateSubject, ModelSubject, Subject
 from software_ref.compute.progress import Progress, no_progress
-from software_ref.data import Spectra
+from software_ref.data import Dataset
 from software_ref.errors import InputError, option
 from software_ref.model import Model
 from software_ref.outputs.temporary import scratch_folder
@@ -19,7 +19,7 @@ from spice.circuit import Level
 
 def sweep_circuit(
     model: Model | None = None,
-    data: Spectra | None = None,
+    data: Dataset | None = None,
     output: str | Path | None = None,
     *,
     gate: Literal["min", "max"] | None = None,

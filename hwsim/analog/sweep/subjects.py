@@ -10,10 +10,10 @@ from gen.lowering import reference_outputs
 from gen.sample import covering_rows, covering_sample
 from gen.spice import AnalogCore, Design, build_circuit
 from hwsim.analog.calibration import Calibration
-from hwsim.analog.frames import frames_of
+from hwsim.analog.frames import DrivingFrames
 from hwsim.analog.measures import gate_is_right
 from software_ref.arrays import Floats, Integers
-from software_ref.data.spectra import Spectra
+from software_ref.data import Dataset
 from software_ref.errors import InputError
 from software_ref.model import Model
 from software_ref.model_file import model_json
@@ -58,15 +58,14 @@ class ModelSubject:
         run_sweep(ModelSubject(model, data), Sweep({"ratio": [10, 1000]}), "ratios")
     """
 
-    def __init__(self, model: Model, data: Spectra | None = None, frames: int | None = None):
+    def __init__(self, model: Model, data: Dataset | None = None, frames: int | None = None):
         network = require_network(model, "a sweep")
-        codes, truth = frames_of(model, data, "test")
-        rows = covering_rows(network, codes, frames)
+        driving = DrivingFrames(model, data)
+        rows = covering_rows(network, driving.codes, frames)
         self.model, self.terms = model, model.terms
-        self.codes, self.truth = codes[rows], None if truth is None else truth[rows]
+        self.codes, self.training = driving.codes[rows], driving.training_codes()
+        self.truth = None if driving.truth is None else driving.truth[rows]
         self.checked = covering_sample(network, self.codes, CHECKED_FRAMES)
-        trainable = data is None or len(data.subset("train", model.classes))
-        self.training = frames_of(model, data, "train")[0] if trainable else None
         self.expected = reference_outputs(model, self.codes)
 
     @property

@@ -9,7 +9,7 @@ import typer
 from gen import analog_options as shared
 from gen.command_line import BUILD, CHECK_FAILED, MODEL_HELP, Bits, Json, report
 from hwsim.cli.arguments import DATA_HELP
-from hwsim.cli.terminal import progress_bar, split_note, table
+from hwsim.cli.terminal import progress_bar, table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,8 +78,8 @@ def sweep(
     If it is killed, the same command goes on from where it was.
     """
     from hwsim.analog.sweep import sweep_circuit
-    from hwsim.cli.reading import read_spectra
     from software_ref.catalogue import load_model, model_name
+    from software_ref.data import load_data_for
 
     axes = {
         "device": device,
@@ -96,18 +96,20 @@ def sweep(
         "buffer_offset": buffer_offset,
     }
     given: dict[str, Any] = {axis: ",".join(lists) for axis, lists in axes.items() if lists}
-    model, spectra = None, None
+    model, dataset = None, None
     name, heading = f"{gate}-gate", f"One {gate} gate on random inputs"
     if source is not None:
         model, name = load_model(source), model_name(source)
         heading = f"{name} on generated frames (no DATA was given)"
-        if (spectra := read_spectra(model, data)) is not None:
-            heading = f"{split_note(spectra)}{name} on the test frames of {data}"
+    if model is not None and data is not None:
+        with progress_bar("Reading") as progress:
+            dataset = load_data_for(model, data, progress=progress)
+        heading = "\n".join([*dataset.notes, f"{name} on the test frames of {data}"])
     folder = output or BUILD / f"{name}-sweep"
     with progress_bar("sweep") as progress:
         result = sweep_circuit(
             model,
-            spectra,
+            dataset,
             folder,
             gate=gate,
             chips=chips,

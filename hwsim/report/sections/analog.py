@@ -40,12 +40,12 @@ def run(subject: Subject) -> Result:
         core = build_circuit(model)
     except InputError as error:
         return not_run(f"There is no circuit: {error}.")
-    labels = subject.spectra.labels[subject.spectra.chosen("test", model.classes)]
-    available = len(labels)
+    spectra = subject.spectra
+    available = int(spectra.chosen("test", spectra.classes_of(model)).sum())
     start, one = (expected_seconds(core.circuit, frames) for frames in (0, 1))
     affordable = max(int(BUDGET_SECONDS / (one - start)), FEWEST_FRAMES)
     limit = None if 0 < available <= affordable else affordable
-    outcome = verify_spice(core, subject.spectra if available else None, frames=limit)
+    outcome = verify_spice(core, subject.data if available else None, frames=limit)
 
     blocks: list[Block] = [
         Paragraph(

@@ -1,26 +1,35 @@
 import json
 import re
+import subprocess
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
+from gen.sample import covering_sample
 from gen.spice import Design, build_circuit, emit_spice
 from gen.spice.core import emitted_circuit
-from hwsim.analog.frames import frames_of
+from gen.stimulus import random_frames
 from hwsim.analog.ngspice import check_size, run_ngspice
+from hwsim.analog.solver import solve
 from hwsim.analog.sweep import GateSubject
 from hwsim.analog.transient import SimulationError
 from hwsim.analog.verification import verify_spice
+from software_ref.catalogue import NETWORKS, load_model
+from software_ref.data import Spectra
 from software_ref.errors import InputError
+from software_ref.outputs import overwriting
 from spice.drive import Drive
+from tests.thresholds import one_code_off
 
 
 def verify_edited(model, folder, pattern, replacement, name="core.cir", **options):
-    emit_spice(model, folder)
+    with overwriting():
+        core = emit_spice(model, folder)
     deck, edits = re.subn(pattern, replacement, (folder / name).read_text(), flags=re.MULTILINE)
     assert edits
     (folder / name).write_text(deck)
-    return verify_spice(emitted_circuit(model, folder), folder=folder, **{"frames": 40} | options)
+    return verify_spice(core, **{"frames": 40} | options)
 
 
 def test_dcl_iy_agrees_on_its_test_frames(esl, command):
@@ -35,8 +44,7 @@ def test_dcl_iy_agrees_on_its_test_frames(esl, command):
 @pytest.mark.parametrize("level", ["behavioural", "transistor"])
 def test_every_join_runs_at_both_levels(network, level):
     result = verify_spice(build_circuit(network, Design(level=level)), frames=30)
-    assert (result.passed, result.flips) == (True, 0)
-    assert len(set(network.integer_class(frames_of(network, None, "test", 30).codes))) == 3
+    assert (result.passed, result.flips, result.untested) == (True, 0, [])
 
 
 @pytest.mark.parametrize(
@@ -63,7 +71,61 @@ def test_a_wrong_resistor_and_a_wrong_threshold_are_caught(network, tmp_path):
     result = verify_edited(network, tmp_path, r"^(Rscore_0_plus_1 \S+ \S+) \S+", r"\1 105k")
     assert [fault.node for fault in result.faults] == ["score_0_plus"]
     result = verify_edited(network, tmp_path, r"^(V\S*(?:above|margin)_0\S* \S+ 0) \S+", r"\1 0.3")
-    assert (result.passed, result.faults) == (False, [])
+    assert (result.passed, {fault.kind for fault in result.faults}) == (False, {"reference"})
+
+
+def plain_bench(folder):
+    ended = subprocess.run(["ngspice", "-b", folder / "bench.cir"], capture_output=True, text=True)
+    return ended.returncode
+
+
+@pytest.mark.parametrize("name", ["dcl-iy", *NETWORKS])
+def test_each_shipped_threshold_one_code_off_flips_a_frame_with_no_excuse(name):
+    """By the fast solver, and on the classes alone, without the check of each source."""
+    core = build_circuit(load_model(name))
+    sample = covering_sample(core.network, random_frames(core.network, 200).codes, 1)
+    expected = core.expectation(sample)
+    for network in (core.network, *one_code_off(core.network)):
+        volts = solve(build_circuit(network).circuit, core.drive(sample.codes)).volts
+        flips = core.unexplained_flips(expected, volts)
+        assert bool(len(flips)) == (network is not core.network)
+
+
+def test_a_deck_with_a_threshold_one_code_off_fails_both_benches_without_data(network, tmp_path):
+    core = emit_spice(network, tmp_path)
+    assert plain_bench(tmp_path) == 0
+    for faulty in one_code_off(network)[::3]:
+        (tmp_path / "core.cir").write_text(build_circuit(faulty).files()["core.cir"])
+        result = verify_spice(core, frames=10)
+        assert (result.passed, bool(result.unexplained_flips)) == (False, True)
+    assert plain_bench(tmp_path) == 1
+
+
+def test_a_comparator_that_trips_one_code_late_fails_both_benches(small, tmp_path):
+    comparator = r"^(.subckt hw_comparator .*offset=)0"
+    result = verify_edited(small, tmp_path, comparator, r"\1-0.016", "parts.cir")
+    assert (result.passed, result.faults, result.made_up_flips) == (False, [], 1)
+    assert plain_bench(tmp_path) == 1
+
+
+def test_a_designs_own_offset_may_flip_the_frames_at_a_threshold(small):
+    amplifiers = Design().amplifiers
+    late = replace(amplifiers, comparator=replace(amplifiers.comparator, offset=-0.01))
+    result = verify_spice(build_circuit(small, Design(amplifiers=late)), frames=20)
+    assert (result.passed, result.flips, result.made_up_flips) == (True, 0, 1)
+
+
+@pytest.mark.parametrize("held", [["a", "b"], ["a", "b", "c"]])
+@pytest.mark.parametrize("network", ["tree"], indirect=True)
+def test_a_wrong_class_is_caught_however_late_or_rare_in_the_data(network, held, tmp_path):
+    codes = random_frames(network, 900).codes
+    labels = np.array(network.classes)[network.integer_class(codes)]
+    rows = [*np.flatnonzero(labels != "c"), *np.flatnonzero(labels == "c")[: len(held) - 2]]
+    data = Spectra.from_arrays(codes[rows] * 0.5, labels[rows], is_test=[True] * len(rows))
+    miswired = r"^(Xanswer_2 \S+ \S+) class_2", r"\1 class_0"
+    result = verify_edited(network, tmp_path, *miswired, data=data, frames=100)
+    assert (result.frames, result.faults, result.flips) == (100, [], len(held) - 2)
+    assert not result.passed
 
 
 def test_gates_need_their_buffers(small, tmp_path):
@@ -133,7 +195,7 @@ def test_a_signal_below_the_threshold_is_a_result(command):
     ("pattern", "replacement", "message"),
     [
         ("hw_buffer", "hw_absent", "unknown subckt"),
-        (r"^\.ends", "Bstop stop 0 V = sqrt(0.1 - time)\n.ends", "stopped in frame 4 of 40"),
+        (r"^\.ends", "Bstop stop 0 V = sqrt(0.1 - time)\n.ends", "stopped in frame 4 of 42"),
         (r"\bmax_4_5\b", "renamed", "the deck has no xcore.max_4_5"),
     ],
 )
@@ -147,11 +209,15 @@ def test_a_failed_run_is_an_error_and_spoils_no_other(
 
 
 def test_too_many_frames_and_another_models_folder_are_refused(small, example1, tmp_path):
-    with pytest.raises(InputError, match=r"about \d+ minutes.*use --frames"):
+    with pytest.raises(InputError, match=r"about \d+ minutes.*use .frames="):
         check_size(build_circuit(small).circuit, 10**6)
     emit_spice(small, tmp_path)
     with pytest.raises(InputError, match="another model"):
         emitted_circuit(example1, tmp_path)
+    first = emitted_circuit(small, tmp_path)
+    emit_spice(small, tmp_path, Design(swing=2))
+    with pytest.raises(InputError, match="now holds another design"):
+        verify_spice(first)
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,23 @@ import pandas as pd
 import pytest
 
 from gen.spice import build_circuit
+from gen.stimulus import random_frames
 from hwsim.analog.chips import Variation, draw_chip
-from hwsim.analog.sweep import GateSubject, ModelSubject, Sweep, plots, run_sweep, tasks, workers
+from hwsim.analog.sweep import (
+    GateSubject,
+    ModelSubject,
+    Sweep,
+    plots,
+    run_sweep,
+    sweep_circuit,
+    tasks,
+    workers,
+)
 from hwsim.analog.sweep.runner import FILES
+from software_ref.catalogue import load_model
 from software_ref.data import Spectra
 from software_ref.errors import InputError
+from software_ref.outputs import RECORD
 
 AXES = {"spread": "20%", "cycle_spread": "5%", "stuck": "1%", "offset": "1mV,50mV", "noise": "1mV"}
 SWEEP = Sweep(AXES, chips=30, checks=0)
@@ -25,8 +37,7 @@ SWEEP = Sweep(AXES, chips=30, checks=0)
 
 @pytest.fixture
 def no_plots(monkeypatch):
-    for figure in ("gate_figure", "agreement_figure", "yield_figure"):
-        monkeypatch.setattr(plots, figure, lambda *_: b"")
+    monkeypatch.setattr(plots, "images", lambda *_: {})
 
 
 def tables(folder):
@@ -39,10 +50,16 @@ def test_the_command_writes_tidy_tables_and_plots(command, tmp_path):
     assert (ended.returncode, ended.stderr) == (0, "")
     facts = json.loads(ended.stdout)
     folder = tmp_path / facts["folder"]
-    assert {path.name for path in folder.iterdir()} == set(FILES)
+    assert {path.name for path in folder.iterdir()} == {*FILES, RECORD}
     assert all(path.read_bytes()[1:4] == b"PNG" for path in folder.glob("*.png"))
     assert len(facts["checks"]) == 2
     assert 0 < facts["max_difference_volts"] < 150e-6
+
+    model = load_model("dcl-iy")
+    for name in ("chips.csv", "points.csv", "checks.csv", "sweep.json"):
+        assert model.terms in (folder / name).read_text()
+    same = sweep_circuit(model, ratio=[3, 1000], offset="0,50mV", chips=20, checks=0)
+    assert same.points["yield"].tolist() == [point["yield"] for point in facts["points"]]
 
     chips = pd.read_csv(folder / "chips.csv")
     assert chips.groupby(["ratio", "offset"]).size().tolist() == [1, 20, 1, 20]
@@ -114,6 +131,17 @@ def test_the_ngspice_check_catches_a_wrong_solver(small, tmp_path, monkeypatch):
     assert not run_sweep(ModelSubject(small, frames=10), sweep, tmp_path).engines_agree
 
 
+def test_a_few_frames_and_the_spot_check_hold_every_class_of_sorted_data(network):
+    codes = random_frames(network, 600).codes
+    codes = codes[np.argsort(network.integer_class(codes), kind="stable")]
+    labels = np.array(network.classes)[network.integer_class(codes)]
+    data = Spectra.from_arrays(codes * network.coding.step, labels, is_test=[True] * 600)
+    assert set(ModelSubject(network, data, frames=2).truth) == {0, 1, 2}
+    checked = ModelSubject(network, data).checked
+    assert set(network.integer_class(checked.codes[: checked.given])) == {0, 1, 2}
+    assert (checked.given, checked.made_up >= 4) == (50, True)
+
+
 def test_recalibration_reads_training_frames_alone(small):
     values = np.random.default_rng(0).uniform(0, 30, (200, 8))
     is_test = np.arange(200) >= 100
@@ -177,14 +205,14 @@ def test_ranges_expand():
     [
         ({"axes": {"spread": "0.1"}, "chips": 10**8}, r"100,000,000 chips .* about [\d,.]+ core-h"),
         ({"axes": {"spread": "0:1:200", "swing": "1:2:200"}}, r"at \d+,\d+ points"),
-        ({"axes": {"spread": "10"}}, r"--spread must be 0 to 1 \(10% is 0.1\)"),
-        ({"axes": {"stuck": "-0.1"}}, "--stuck must be 0 to 1"),
+        ({"axes": {"spread": "10"}}, r"spread. must be 0 to 1 \(10% is 0.1\)"),
+        ({"axes": {"stuck": "-0.1"}}, "stuck. must be 0 to 1"),
         ({"axes": {"ratio": "1:2"}}, "FIRST:LAST:COUNT"),
-        ({"axes": {"ratio": ","}}, "--ratio has no values"),
+        ({"axes": {"ratio": ","}}, "ratio. has no values"),
         ({"axes": {"fan_in": "2.5"}}, "whole numbers"),
         ({"axes": {"offset": "1mV"}}, "a single gate has only memristors"),
         ({"chips": 5}, "all 5 chips would be the same"),
-        ({"target": 99}, "--target is a share"),
+        ({"target": 99}, "target. is a share"),
     ],
 )
 def test_a_bad_sweep_is_refused_before_any_work(options, message, tmp_path):
