@@ -50,7 +50,7 @@ def core_for(
         for key, value in {"pipeline": pipeline, "bits": bits, "top": top}.items():
             if value is not None:
                 raise InputError(
-                    f"the folder {folder} fixes the pipeline and the bits, and the top module's name; "
+                    f"{folder} fixes the pipeline and the bits, and the top module's name; "
                     f"leave out {option(key)}"
                 )
         return _emitted_core(model, Path(folder), arch, takes)

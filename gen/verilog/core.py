@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -187,15 +188,30 @@ class Core:
     def files(self, vectors: Files | None = None) -> Files:
         """All of an emitted folder. The `vectors` are by default those of generated input."""
         if vectors is None:
-            vectors = self.bench.vectors([*self.generated(EMITTED_FRAMES), *self.corners])
+            frames = self.generated(EMITTED_FRAMES) if self.design else []
+            vectors = self.bench.vectors([*frames, *self.corners])
         own: Files = {**self.design_files(), "model.json": self._model_file}
         return own | self.notices | self.bench.files(self.manifest) | vectors
 
     def generated(self, count: int) -> list[Playback]:
-        """`count` random frames for a network on codes. Other cores have only their corners."""
-        if self.arch == "staged":
-            return []
-        return playback.frame_playbacks("generated frames", random_frames(self._network, count))
+        """`count` random frames for a network on codes. For any other core, a run for each class
+        that its corners lack, as far as a search through `count` frames finds one."""
+        if self.arch != "staged":
+            return playback.frame_playbacks("generated frames", random_frames(self._network, count))
+        frames, found = self.count_frames(self.corners[0]) + self.model.delay, []
+        drawn = playback.steady_codes(self._codes, frames)
+        if self.front_end:
+            framing = self.front_end.framing
+            drawn = playback.steady_sounds(framing.length + (frames - 1) * framing.hop)
+        seen = {k for own in self.corners if own.cut_after is None for k in self._answers(own)}
+        for number, values in enumerate(islice(drawn, count // frames), 1):
+            if len(seen) >= len(self.model.classes):
+                break
+            run = Playback(f"generated spectrum {number}", values)
+            if new := set(self._answers(run)) - seen:
+                seen |= new
+                found.append(run)
+        return found
 
     @cached_property
     def corners(self) -> list[Playback]:
@@ -212,7 +228,7 @@ class Core:
         frames_each, memory = 3, max(stage.memory for stage in self.stages)
         while True:  # until there are three classes, however long the classifier waits for context
             corners = make(frames_each, self.clocks, memory)
-            if len(self.expected(corners[0].given)[self.stages[-1].name].values) >= 3:
+            if len(self._answers(corners[0])) >= 3:
                 return corners
             frames_each += 1 + frames_each // 8
 
@@ -226,6 +242,9 @@ class Core:
     def expected(self, given: Frames) -> dict[str, Frames]:
         """The reference's value of every stream, for all that is sent between two resets."""
         return dict(self.bench.reference(given))
+
+    def _answers(self, run: Playback) -> list[int]:
+        return list(self.expected(run.given)[self.stages[-1].name].values.ravel().tolist())
 
     @cached_property
     def _network(self) -> Network:

@@ -1,6 +1,6 @@
 """What a bench sends between two resets, and the corners that are made without any corpus."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -132,6 +132,32 @@ def code_corners(codes: Format, frames: int, clocks: int, memory: int) -> list[P
         *_interrupted(noise(frames), noise(frames), _within_a_frame(clocks)),
         *_paused(noise, memory),
     ]
+
+
+def steady_sounds(length: int) -> Iterator[Integers]:
+    """Endless noises of `length` samples, each with a spectrum and a loudness of its own."""
+    random = np.random.default_rng(0)
+    while True:
+        spectrum = np.fft.rfft(random.normal(size=length))
+        spectrum *= 10 ** (3 * _contour(random, np.linspace(0, 1, len(spectrum)) ** 0.5))
+        wave = np.fft.irfft(spectrum, length)
+        yield to_pcm(wave / np.abs(wave).max() * 10 ** random.uniform(-3, 0)).astype(np.int64)
+
+
+def steady_codes(codes: Format, frames: int) -> Iterator[Integers]:
+    """Endless runs of so many frames of `codes`, each of which holds a spectrum of its own."""
+    random = np.random.default_rng(0)
+    while True:
+        low, high = random.uniform(0, codes.high, 2)
+        spectrum = low + (high - low) * _contour(random, np.linspace(0, 1, codes.beats))
+        yield np.tile(np.rint(spectrum).astype(np.int64), (frames, 1))
+
+
+def _contour(random: np.random.Generator, places: np.ndarray) -> np.ndarray:
+    """A random broken line between 0 and 1, at `places` between 0 and 1."""
+    corners = random.uniform(size=random.integers(2, 16))
+    line: np.ndarray = np.interp(places, np.linspace(0, 1, len(corners)), corners)
+    return line
 
 
 def _paused(busy: Callable[[int], np.ndarray], memory: int) -> list[Playback]:

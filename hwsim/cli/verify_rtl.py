@@ -11,6 +11,7 @@ from hwsim.digital.data_playbacks import BenchData
 from hwsim.digital.verification import verify_rtl
 from software_ref.audio.recording import AUDIO_SUFFIXES, Recording
 from software_ref.data import load_data_for
+from software_ref.data.classes import listed
 
 
 def check_rtl(core: Core, source: str | None, output: Path, as_json: bool, **options: Any) -> bool:
@@ -41,6 +42,8 @@ def check_rtl(core: Core, source: str | None, output: Path, as_json: bool, **opt
         lines.append(
             f"{verdict}: {checked} on {result.frames} {played}: {result.mismatches} mismatches"
         )
+    if result.passed and result.unseen_classes:
+        lines.append(f"No frame had these classes as its answer: {listed(result.unseen_classes)}")
     if result.waveform:
         lines.append(f"Waveform: {result.waveform}")
     report(as_json, {"target": "rtl", "source": checked, **asdict(result)}, "\n".join(lines))

@@ -1,52 +1,54 @@
 """Where synthesis reads a Verilog file otherwise than a simulator does.
 
 What can be spelt out becomes a view: a second text, which must pass the bench too. What cannot is
-refused. Views keep every line's number. hwsim's own Verilog has no view and nothing to refuse.
+refused. hwsim's own Verilog has no view and nothing to refuse.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
-_MOST_MACROS = 4  # every combination of them is simulated
+from hwsim.digital.verilog_text import (
+    ASSIGNMENT,
+    NOT_CODE,
+    PRAGMA,
+    blank,
+    code_of,
+    declared,
+    free_macros,
+    names_in,
+    processes,
+    resolved,
+    targets,
+)
 
-_PRAGMA = r"(?://|/\*)[ \t]*(?:synthesis|synopsys|pragma|xilinx|altera|cadence|exemplar|ambit)"
-_UNREAD = re.compile(
-    rf"{_PRAGMA}[ \t]*(?:translate|synthesis)[_ ]off.*?"
-    rf"(?:{_PRAGMA}[ \t]*(?:translate|synthesis)[_ ]on(?:[ \t]*\*/|[^\n]*)|\Z)",
-    re.S | re.I,
-)
-_INERT = r'"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?\*/|\(\*(?!\s*\)).*?\*\)'  # and attributes
-_STEERING = re.compile(
-    rf"(?:{_PRAGMA}|\(\*).*?\b(full_case|parallel_case|read_comments_as_HDL)\b", re.S | re.I
-)
-_DIRECTIVE = re.compile(r"`(ifdef|ifndef|elsif|define|undef)\s+(\w+)|`(else|endif)\b")
-_DELAY = re.compile(r"#\s*[\w.`']+|(?:(?<=[=;)\]])|(?<=assign)|(?<=begin)|(?<=wire))\s*#\s*\(.*?\)")
-_ASSIGNMENT = re.compile(
-    r"(?:(?<=[;):])|(?<=\bbegin)|(?<=\belse)|(?<=\bend)|(?<=\binitial)|(?<=\*))\s*"
-    r"(?P<target>\{[^;=]*?\}|\w+\s*(?:\[[^;]*?\])?)\s*(?P<kind><?=)(?!=)[^;]*;"
-)
-_FOR_SIMULATORS = re.compile(
+_MOST_MACROS = 4  # every combination of them is simulated
+_STEERING = rf"(?is)(?:{PRAGMA}|\(\*).*?\b(full_case|parallel_case|read_comments_as_HDL)\b"
+_DELAY = r"#\s*[\w.`']+|(?:(?<=[=;)\]])|(?<=\bassign)|(?<=\bbegin)|(?<=\bwire))\s*#\s*\(.*?\)"
+_SENSITIVITY = r"\balways\s*@\s*(?:\((?!\s*\*\s*\)|\s*(?:pos|neg)edge\b)[^)]*\)|\w+)"
+_UNKNOWN = r"(?i)(?<!\d)(\d*)'s?[bodh]?[\da-f_]*x[\da-fx_]*"
+_REFUSED = {
+    r"\bnegedge\s+\w*|\bposedge\b(?!\s*clk\b)\s*\w*|\.clk\s*\((?!\s*clk\s*\))": (
+        "breaks the rule that every register changes on the rising edge of clk, and on no other"
+    ),
     r"[=!]==|\b(?:casex|force|release|deassign|wait|fork)\b"
-    r"|(?<![\w$])\$(?!(?:signed|unsigned|clog2|bits|readmem[hb]|display|write)\b)\w+"
-)
-_OTHER_CLOCK = re.compile(
-    r"\b(?:negedge\s+\w*|posedge\b(?!\s*clk\b)\s*\w*)|\.clk\s*\((?!\s*clk\s*\))"
-)
+    r"|(?<![\w$])\$(?!(?:signed|unsigned|clog2|bits|readmem[hb]|display|write)\b)\w+": (
+        "does not mean in synthesis what it does in simulation; "
+        "remove it, or put it under `ifndef SYNTHESIS"
+    ),
+}
 
 
 def synthesis_views(verilog: str) -> dict[str, str]:
     """Each text that synthesis could read in place of `verilog`, by how it differs from it."""
-    plain, read = _code(verilog), _code(verilog, synthesis=True)
-    macros = _free_macros(read)[:_MOST_MACROS]
-    views: dict[str, str] = {}
+    plain, read = code_of(verilog), code_of(verilog, synthesis=True)
+    macros = free_macros(read)[:_MOST_MACROS]
     sets = [own for size in range(len(macros) + 1) for own in combinations(macros, size)]
+    views: dict[str, str] = {}
     for defined in sorted(sets, key=lambda own: "SYNTHESIS" not in own):
-        text, changes = _resolved(read, defined), []
-        if macros:
-            changes.append(f"with {' and '.join(defined) or 'no macro'} defined")
-        if read != plain:
-            changes.append("without what is under translate_off")
+        text = resolved(read, defined)
+        changes = [f"with {' and '.join(defined) or 'no macro'} defined"] * bool(macros)
+        changes += ["without what is under translate_off"] * (read != plain)
         for change, rewrite in _REWRITES.items():
             if (rewritten := rewrite(text)) != text:
                 text = rewritten
@@ -58,130 +60,73 @@ def synthesis_views(verilog: str) -> dict[str, str]:
 
 def refusal(verilog: str) -> str | None:
     """Why no simulation can stand for what synthesis makes of `verilog`, if that is so."""
-    for inert in re.finditer(_INERT, verilog, re.S):
-        if found := _STEERING.match(inert[0]):
-            return f"{_line(verilog, inert.start())}: only synthesis obeys `{found[1]}`; remove it"
-    read = _code(verilog, synthesis=True)
-    if len(macros := _free_macros(read)) > _MOST_MACROS:
+    read = code_of(verilog, synthesis=True)
+    if len(macros := free_macros(read)) > _MOST_MACROS:
         return f"it depends on {len(macros)} macros, and at most {_MOST_MACROS} can be checked"
-    text = re.sub(r'"[^"\n]*"', '""', _resolved(read, ["SYNTHESIS"]))
-    if found := _OTHER_CLOCK.search(text):
-        return (
-            f"{_line(text, found.start())}: `{found[0].strip()}`; every register must change on "
-            "the rising edge of clk, and on no other"
-        )
-    if found := _FOR_SIMULATORS.search(text):
-        return (
-            f"{_line(text, found.start())}: `{found[0]}` does not mean in synthesis what it does "
-            "in simulation; remove it, or put it under `ifndef SYNTHESIS"
-        )
-    for start, end in _processes(text, r"\balways(?:_ff)?\s*@\s*\(\s*posedge"):
-        body, rest = text[start:end], text[:start] + text[end:]
-        for name in sorted(_targets(body, "=")):
-            local = re.search(rf"\b(?:reg|integer|logic)\b[^;=]*\b{name}\b", body)
-            if not local and len(re.findall(rf"\b{name}\b", rest)) > 1:  # one is its declaration
-                return (
-                    f"{_line(text, start)}: this clocked block sets `{name}` with =, so what is "
-                    "read of it elsewhere depends on the simulator; use <="
-                )
+    code = re.sub(r'"[^"\n]*"', '""', resolved(read, ["SYNTHESIS"]))
+    for before, reason in _uncheckable(verilog, code):
+        return f"line {len(before.split(chr(10)))}: {reason}"
     return None
 
 
-def _line(text: str, place: int) -> str:
-    return f"line {text.count(chr(10), 0, place) + 1}"
+def _uncheckable(verilog: str, code: str) -> Iterator[tuple[str, str]]:
+    """Each reason, with the text that comes before its place."""
+    for comment in re.finditer(NOT_CODE, verilog, re.S):
+        if found := re.match(_STEERING, comment[0]):
+            yield verilog[: comment.start()], f"only synthesis obeys `{found[1]}`; remove it"
+    for pattern, reason in _REFUSED.items():
+        if found := re.search(pattern, code):
+            yield code[: found.start()], f"`{found[0].strip()}` {reason}"
+    for start, end in processes(code, r"\balways(?:_ff|_comb)?\b"):
+        body = code[start:end]
+        clocked = re.match(r"\w+\s*@\s*\(\s*posedge", body)
+        for name in sorted(targets(body, "=") - (declared(body) if clocked else set())):
+            uses = re.compile(rf"\b{name}\b")
+            if clocked and len(uses.findall(code[:start] + code[end:])) > 1:  # one declares it
+                yield code[:start], f"this clocked block sets `{name}` with =, which races; use <="
+            first = uses.search(re.sub(r"\b(?:reg|integer|logic)\b[^;]*;", ";", body))
+            if (
+                not clocked
+                and first
+                and not re.match(r"[^;)=]*=(?!=)", first.string[first.end() :])
+            ):
+                yield code[:start], f"this block reads `{name}` before it sets it; set it first"
+    for function in re.finditer(r"(?s)\bfunction\b.*?\bendfunction\b", code):
+        nets = declared(re.sub(r"(?s)\bfunction\b.*?\bendfunction\b", "", code))
+        for name in sorted(nets & names_in(function[0]) - declared(function[0])):
+            yield code[: function.start()], f"this function reads `{name}`; make that an argument"
 
 
-def _blank(text: str) -> str:
-    return " " + "\n" * text.count("\n")
-
-
-def _code(verilog: str, synthesis: bool = False) -> str:
-    """Without comments and attributes, or the conditions that held nothing else."""
-    inert = re.compile(f"{_UNREAD.pattern}|{_INERT}" if synthesis else _INERT, re.S | re.I)
-    text = inert.sub(lambda found: found[0] if found[0][0] == '"' else _blank(found[0]), verilog)
-    return re.sub(r"`ifn?def\s+\w+\s*`endif", lambda found: _blank(found[0]), text)
-
-
-def _free_macros(text: str) -> list[str]:
-    """Those that the text tests, and that a tool or its user may define."""
-    tested = dict.fromkeys(re.findall(r"`(?:ifdef|ifndef|elsif)\s+(\w+)", text))
-    guards = re.findall(r"`ifndef\s+(\w+)\s+`define\s+\1\b", text)
-    return [macro for macro in tested if macro not in guards]
-
-
-def _resolved(text: str, macros: Collection[str]) -> str:
-    """With only those branches of its conditions that hold when `macros` are defined."""
-    defined, parts, at = set(macros), [], 0
-    branches: list[list[bool]] = []  # for each open condition, whether each branch so far held
-    for found in _DIRECTIVE.finditer(text):
-        live = all(own[-1] for own in branches)
-        word, macro = found[1] or found[3], found[2]
-        kept = found.end() if word in ("define", "undef") else found.start()
-        parts += [
-            text[at:kept] if live else _blank(text[at:kept]),
-            "\n" * text.count("\n", kept, found.end()),
-        ]
-        at = found.end()
-        if word in ("ifdef", "ifndef"):
-            branches.append([(macro in defined) == (word == "ifdef")])
-        elif word in ("elsif", "else") and branches:
-            branches[-1].append(not any(branches[-1]) and (word == "else" or macro in defined))
-        elif word == "endif":
-            del branches[-1:]
-        elif live:
-            defined = defined | {macro} if word == "define" else defined - {macro}
-    return "".join([*parts, text[at:]])
-
-
-def _processes(text: str, opening: str) -> Iterator[tuple[int, int]]:
-    """Where each statement that starts with the pattern `opening` starts and ends."""
-    marks = re.compile(r"\b(?:begin|case[xz]?|end|endcase)\b|[();]")
-    continued = re.compile(r"\s*else\b")
-    for found in re.finditer(opening, text):
-        depth = 0
-        for mark in marks.finditer(text, found.start()):
-            depth += 0 if mark[0] == ";" else -1 if mark[0] in ("end", "endcase", ")") else 1
-            if not depth and mark[0] != ")" and not continued.match(text, mark.end()):
-                yield found.start(), mark.end()
-                break
-
-
-def _targets(text: str, kind: str | None = None) -> set[str]:
-    """The variables, loop counters aside, that are assigned by the operator `kind`, or by any."""
-    text = re.sub(r"\bfor\s*\([^;]*;[^;]*;[^)]*\)|\bbegin\s*:\s*\w+", " begin ", text)
-    found = (own["target"] for own in _ASSIGNMENT.finditer(text) if kind in (None, own["kind"]))
-    return set(re.findall(r"\b[A-Za-z_]\w*", re.sub(r"\[.*?\]", "", " ".join(found))))
-
-
-def _without_initial_values(text: str) -> str:
+def _without_initial_values(code: str) -> str:
     """A reset must set all that needs setting. Tables, which nothing writes, keep their values."""
-    written = _targets(" ".join(text[a:b] for a, b in _processes(text, r"\balways(?:_ff)?\b")))
+    written = targets(" ".join(code[a:b] for a, b in processes(code, r"\balways(?:_ff)?\b")))
+
+    def variable(found: re.Match[str]) -> str:
+        return found[1] + blank(found[0]) if found[1] in written else found[0]
 
     def declaration(found: re.Match[str]) -> str:
-        given = r"\b(\w+)\s*=(?:[^,;{}()]|\{[^;]*?\}|\([^;]*?\))+"
-        return re.sub(
-            given, lambda own: own[1] + _blank(own[0]) if own[1] in written else own[0], found[0]
-        )
+        return re.sub(r"\b(\w+)\s*=(?:[^,;{}()]|\{[^;]*?\}|\([^;]*?\))+", variable, found[0])
 
     def statement(found: re.Match[str]) -> str:
-        sets = written.intersection(re.findall(r"\w+", found["target"].partition("[")[0]))
-        return f"{_blank(found[0])} begin end " if sets else found[0]
+        sets = written & names_in(found["target"].partition("[")[0])
+        return f"{blank(found[0])} begin end " if sets else found[0]
 
     parts, at = [], 0
-    for start, end in _processes(text, r"\binitial\b"):
-        parts += [text[at:start], _ASSIGNMENT.sub(statement, text[start:end])]
+    for start, end in processes(code, r"\binitial\b"):
+        parts += [code[at:start], ASSIGNMENT.sub(statement, code[start:end])]
         at = end
-    return re.sub(
-        r"\b(?:reg|logic|integer)\b[^;]*=[^;]*;", declaration, "".join([*parts, text[at:]])
-    )
+    code = "".join([*parts, code[at:]])
+    return re.sub(r"\b(?:reg|logic|integer)\b[^;=]*=[^;]*;", declaration, code)
 
 
 _REWRITES: dict[str, Callable[[str], str]] = {
-    "without delays": lambda text: _DELAY.sub(lambda found: _blank(found[0]), text),
-    "with whole sensitivity lists": lambda text: re.sub(
-        r"\balways\s*@\s*(?:\((?!\s*\*\s*\))(?![^)]*edge\b)[^)]*\)|\w+)",
-        lambda found: f"always @*{_blank(found[0])}",
-        text,
+    "without delays": lambda code: re.sub(_DELAY, lambda found: blank(found[0]), code),
+    "with whole sensitivity lists": lambda code: re.sub(
+        _SENSITIVITY, lambda found: f"always @*{blank(found[0])}", code
+    ),
+    # A simulator takes an unknown condition as false, and synthesis may take it as true.
+    "with ones for X": lambda code: re.sub(
+        _UNKNOWN, lambda found: f"{{{found[1] or 32}{{1'b1}}}}", code
     ),
     "without initial values": _without_initial_values,
 }

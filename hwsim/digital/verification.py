@@ -40,6 +40,7 @@ class Verification:
     recordings: int = 0  # that were played as sound, each after a reset of its own
     corners: int = 0  # classes compared on the corners
     streams: dict[str, int] = field(default_factory=dict)  # frames compared in each, in all
+    unseen_classes: list[str] = field(default_factory=list)  # that no run has as an answer
     clocks: int = 0  # that the runs behind `frames` took
     mismatches: int = 0  # frames in which any stream differs
     first_mismatches: list[Mismatch] = field(default_factory=list)
@@ -100,7 +101,7 @@ def verify_rtl(
     )
 
     result = Verification(simulator, data is None, available=playlist.available)
-    result.recordings = playlist.recordings
+    result.recordings, result.unseen_classes = playlist.recordings, list(core.model.classes)
     batch_frames = (corner_frames + playlist.frames) / (1 if waves else shares)
     check = _Check(core, playlist, result, batch_frames, timeout)
     try:
@@ -177,8 +178,10 @@ class _Check:
         """If all is well so far, what the main pass cannot show. Returns the new frames played."""
         core, result, frames = self.core, self.result, 0
         quick = "icarus" if has_icarus() else result.simulator
-        if core.design and quick != result.simulator and not result.mismatches:
-            list(self._play(core.bench, design, iter([core.corners]), quick))  # only Icarus sees X
+        edited = design[core.source_name] != core.verilog.encode()
+        if (core.design or edited) and quick != result.simulator and not result.mismatches:
+            corners = core.corners if core.design else core.corners[:1]
+            list(self._play(core.bench, design, iter([corners]), quick))  # only Icarus sees X
         for stage in core.stages if core.arch == "staged" else ():
             if stage.examples and not result.mismatches:
                 examples = stage.examples()
@@ -222,14 +225,16 @@ class _Check:
 
     def _count(self, batch: Batch) -> None:
         result = self.result
-        only_corners = result.generated and not self.playlist.frames
+        corners_count = result.generated and self.core.arch == "staged"
+        seen = {self.core.model.classes[index] for index in batch.report["classes"]}
+        result.unseen_classes = [name for name in result.unseen_classes if name not in seen]
         for playback, run in zip(batch.playbacks, batch.report["runs"], strict=True):
             for name, count in run["frames"].items():
                 result.streams[name] = result.streams.get(name, 0) + count
             *_, classes = run["frames"].values()
             corner = any(playback is own for own in self.core.corners)
             result.corners += classes * corner
-            if only_corners or not corner:
+            if corners_count or not corner:
                 result.frames += classes
                 result.clocks += run["clocks"]
 

@@ -140,6 +140,14 @@ def judge(place: Path, nets: Sequence[dict[str, str]] = ()) -> dict[str, Any]:
     ]
     count = sum(max(len(frames), bool(own)) for frames, own in zip(wrong, suspects, strict=True))
     report = {"runs": results, "mismatches": count, "first": first[:REPORTED], "nets": nets}
+    # The output is the last stream, and the class is the last of its ports.
+    whole = {
+        line
+        for run, own in zip(runs, wanted, strict=True)
+        if not run["cut"]
+        for line in own.split()
+    }
+    report["classes"] = sorted({int(line[-stream["bits"] // 4 :], 16) for line in whole - {b"*"}})
     (place / "report.json").write_text(json.dumps(report, indent=2))
     return report
 

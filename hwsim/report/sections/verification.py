@@ -20,6 +20,7 @@ from hwsim.report.content import (
     worst,
 )
 from hwsim.report.subject import Subject
+from software_ref.data.classes import listed
 from software_ref.network import network_of
 
 # About half a minute for each core. Past these, frames are drawn from all over the data.
@@ -78,6 +79,8 @@ def run(subject: Subject) -> Result:
         if command != whole_command:
             why = f"The {arch} core was run on a sample, as all would take long. This runs all:"
             blocks += [Paragraph(why), Listing([whole_command])]
+        if outcome.passed and (unseen := outcome.unseen_classes):
+            blocks.append(Paragraph(f"The {arch} core never had to answer {listed(unseen)}."))
         if faults := [*filter(None, [outcome.failure]), *map(str, outcome.first_mismatches)]:
             blocks += [Paragraph(f"The {arch} core:"), Listing(faults)]
     summary = " ".join(map(_sentence, checks))

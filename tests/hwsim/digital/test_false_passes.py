@@ -2,6 +2,7 @@
 
 import re
 
+import msgspec
 import pytest
 
 from gen.verilog import core_for
@@ -106,6 +107,7 @@ def test_harmless_code_for_simulators_passes():
     [
         ("assign #3 a = b;", "assign a = b;"),
         ("always @(posedge clk) a <= #(1.5) b;", "always @(posedge clk) a <= b;"),
+        ("if (2'b0x) a = 4'hf;", "if ({2{1'b1}}) a = 4'hf;"),
         ("always @(a or b) y = a & b & c;", "always @* y = a & b & c;"),
         ("a /* synthesis translate_off */ b /* synthesis translate_on */ c", "a c"),
         (
@@ -137,6 +139,8 @@ def test_what_synthesis_reads(text, view):
         ("case (a) // synopsys full_case", "full_case"),
         ("(* parallel_case *) case (a)", "parallel_case"),
         ("reg a; always @(posedge clk) a = b; always @(posedge clk) c <= a;", "sets `a` with ="),
+        ("always @* begin y = t; t = a; end", "reads `t` before"),
+        ("wire g; function f(input a); f = a & g; endfunction", "reads `g`"),
         ("".join(f"`ifdef M{k} a `endif " for k in range(5)), "5 macros"),
     ],
 )
@@ -148,6 +152,8 @@ def test_what_no_simulation_can_show_is_refused(text, reason):
 def test_generated_verilog_reads_one_way(kind):
     text = small_core(kind).verilog if kind in KINDS else core_for(load_model(kind)).verilog
     text += "// | 'synthesis translate_off', #3, `ifdef A, negedge\nsub #(.N(3)) sub (.clk(clk));"
+    text += """wire g; reg t, y; always @* begin t = g; y = t; end
+        function f(input a); reg t; begin t = a; f = t; end endfunction"""
     assert (synthesis_views(text), refusal(text)) == ({}, None)
 
 
@@ -158,3 +164,17 @@ def test_a_threshold_one_code_off_fails_deep_in_a_core_without_data(kind, step):
     result = edited(kind, pattern, lambda found: f"{found[1]}{int(found[2]) + step}")
     assert not result.passed
     assert result.first_mismatches[0].stream in ("classes", "heard")
+
+
+def test_without_data_a_staged_core_is_led_to_classes_that_its_corners_lack():
+    core = core_for(load_model("timit-system"))
+
+    def classes(playbacks):
+        return {k for own in playbacks for k in core.expected(own.given)["classes"].values.flat}
+
+    assert len(classes(core.generated(2000)) - classes(core.corners)) >= 5
+
+
+def test_classes_that_were_never_the_answer_are_named():
+    never = msgspec.structs.replace(small_core("stream").model, threshold=1e3)
+    assert verify_rtl(core_for(never), frames=5).unseen_classes == ["b"]

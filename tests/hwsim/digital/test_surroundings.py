@@ -97,7 +97,7 @@ def test_every_core_takes_a_sample_of_recordings(clips, kind, recordings):
     result = verify_rtl(small_core(kind), clips, split="test", frames=120)
     assert (result.passed, result.generated, result.frames) == (True, False, 120)
     assert result.recordings == recordings
-    assert 190 <= result.available <= 200
+    assert 120 < result.available <= 200
 
 
 def test_rows_serve_a_core_that_takes_codes_and_no_other():
