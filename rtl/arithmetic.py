@@ -17,6 +17,7 @@ def _check_one_shape(*signals: Signal) -> None:
 
 @block
 def minimum(result: Signal, left: Signal, right: Signal) -> Block:
+    """The smaller of two values."""
     _check_one_shape(result, left, right)
 
     @always_comb
@@ -40,6 +41,7 @@ def maximum(result: Signal, left: Signal, right: Signal) -> Block:
 
 @block
 def add(result: Signal, left: Signal, right: Signal) -> Block:
+    """The sum, which `result` must be able to hold."""
     _check_one_shape(result, left, right)
 
     @always_comb
@@ -51,6 +53,7 @@ def add(result: Signal, left: Signal, right: Signal) -> Block:
 
 @block
 def double(result: Signal, source: Signal) -> Block:
+    """Twice the source, which `result` must be able to hold."""
     _check_one_shape(result, source)
 
     @always_comb
@@ -62,6 +65,7 @@ def double(result: Signal, source: Signal) -> Block:
 
 @block
 def select(result: Signal, flag: Signal, yes: Signal, no: Signal) -> Block:
+    """`yes` while `flag` is high, and otherwise `no`."""
     _check_one_shape(result, yes, no)
 
     @always_comb
@@ -73,6 +77,7 @@ def select(result: Signal, flag: Signal, yes: Signal, no: Signal) -> Block:
 
 @block
 def subtract(result: Signal, left: Signal, right: Signal) -> Block:
+    """`left` less `right`, which `result` must be able to hold."""
     _check_one_shape(result, left, right)
 
     @always_comb
@@ -84,6 +89,7 @@ def subtract(result: Signal, left: Signal, right: Signal) -> Block:
 
 @block
 def greater(result: Signal, left: Signal, right: Signal) -> Block:
+    """High while `left` is above `right`."""
     _check_one_shape(left, right)
 
     @always_comb
@@ -117,6 +123,7 @@ def greater_in_pairs(result: Signal, left: Signal, right: Signal) -> Block:
 
 @block
 def wire(result: Signal, source: Signal) -> Block:
+    """The same value, under another name."""
     _check_one_shape(result, source)
 
     @always_comb

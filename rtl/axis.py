@@ -17,6 +17,7 @@ class Axis:
 
 
 def flag() -> Signal:
+    """A signal of one bit."""
     return BIT.signal()
 
 

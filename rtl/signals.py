@@ -10,11 +10,14 @@ Block: TypeAlias = Any
 
 
 class Shape(NamedTuple):
+    """The width and sign of a signal."""
+
     bits: int
     signed: bool
 
     @classmethod
     def holding(cls, low: int, high: int) -> "Shape":
+        """The narrowest that holds `low` to `high`."""
         if low >= 0:
             return cls(max(high.bit_length(), 1), False)
         # MyHDL has no signed signal of one bit.
@@ -22,17 +25,21 @@ class Shape(NamedTuple):
 
     @classmethod
     def of(cls, signal: Signal) -> "Shape":
+        """That of a MyHDL signal."""
         return cls(len(signal), signal.min is not None and signal.min < 0)
 
     @property
     def low(self) -> int:
+        """The least value that it holds."""
         return -(1 << (self.bits - 1)) if self.signed else 0
 
     @property
     def high(self) -> int:
+        """The greatest value that it holds."""
         return (1 << (self.bits - self.signed)) - 1
 
     def join(self, other: "Shape") -> "Shape":
+        """The narrowest that holds the values of both."""
         return self.holding(min(self.low, other.low), max(self.high, other.high))
 
     def in_bytes(self) -> "Shape":
@@ -40,6 +47,7 @@ class Shape(NamedTuple):
         return self._replace(bits=-(-self.bits // 8) * 8)
 
     def signal(self) -> Signal:
+        """A new MyHDL signal, at 0."""
         if self.bits == 1:
             return myhdl.Signal(False)
         # It wraps as a wire does: operands settle one by one, and may briefly not fit together.

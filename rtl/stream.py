@@ -24,6 +24,8 @@ def ready(result: Signal, m_valid: Signal, m_ready: Signal) -> Block:
 
 @block
 def stepping(result: Signal, rst: Signal, s_valid: Signal, s_ready: Signal) -> Block:
+    """High when state moves: on a beat, and in a reset."""
+
     @always_comb
     def logic() -> None:
         result.next = rst or (s_valid and s_ready)
@@ -33,6 +35,8 @@ def stepping(result: Signal, rst: Signal, s_valid: Signal, s_ready: Signal) -> B
 
 @block
 def either(result: Signal, left: Signal, right: Signal) -> Block:
+    """High while either is."""
+
     @always_comb
     def logic() -> None:
         result.next = left or right
@@ -42,6 +46,8 @@ def either(result: Signal, left: Signal, right: Signal) -> Block:
 
 @block
 def gated_step(result: Signal, step: Signal, restart: Signal, wanted: Signal) -> Block:
+    """`step`, but only on a restart and on the beats that are `wanted`."""
+
     @always_comb
     def logic() -> None:
         result.next = step and (restart or wanted)
@@ -64,6 +70,8 @@ def owing(result: Signal, rst: Signal, s_valid: Signal, s_ready: Signal, s_last:
 def offer(
     m_data: Signal, m_valid: Signal, clk: Signal, s_ready: Signal, answer: Signal, owed: Signal
 ) -> Block:
+    """The output registers, which hold a class until it is taken."""
+
     @always(clk.posedge)
     def reg() -> None:
         m_valid.next = owed
@@ -87,6 +95,8 @@ def latch(result: Signal, clk: Signal, step: Signal, source: Signal) -> Block:
 
 @block
 def sticky_flag(result: Signal, clk: Signal, step: Signal, restart: Signal) -> Block:
+    """Set by a step, and cleared by a restart."""
+
     @always(clk.posedge)
     def reg() -> None:
         if step:
@@ -108,6 +118,8 @@ def look_up(result: Signal, table: Signal, index: Signal) -> Block:
 
 @block
 def bit(result: Signal, source: Signal, position: int) -> Block:
+    """One bit of the source, counted from the lowest."""
+
     @always_comb
     def logic() -> None:
         result.next = source[position]

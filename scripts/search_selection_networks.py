@@ -19,11 +19,11 @@ from numba import njit, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from gen.selection import MAX_INPUTS, Circuit
+from gen.selection import MAX_INPUTS, MinMaxCircuit
 from gen.selection.circuit import cost, wire_depths
 from gen.selection.constructions import cheapest, constructions
 from gen.selection.table import TABLE_PATH, Network, format_table, network_circuit, table
-from gen.selection.window import Window
+from gen.selection.window import RankWindow
 
 Ints = NDArray[np.int64]
 
@@ -174,7 +174,7 @@ def repair(
 
 
 @kernel
-def score(network: Ints, length: int, window: Window, heights: Ints) -> int:
+def score(network: Ints, length: int, window: RankWindow, heights: Ints) -> int:
     """Comparators that the window needs, with depth to break ties."""
     for channel in range(window.size):
         heights[channel] = window.first <= channel + 1 <= window.last
@@ -189,7 +189,9 @@ def score(network: Ints, length: int, window: Window, heights: Ints) -> int:
 
 
 @njit
-def anneal(start: Ints, frozen: int, blocks: Ints, window: Window, steps: int, seed: int) -> Ints:
+def anneal(
+    start: Ints, frozen: int, blocks: Ints, window: RankWindow, steps: int, seed: int
+) -> Ints:
     """The best network met on a random walk from `start`, which need not be correct."""
     random.seed(seed)
     current = np.zeros((MAX_COMPARATORS, 2), np.int64)
@@ -220,7 +222,7 @@ def anneal(start: Ints, frozen: int, blocks: Ints, window: Window, steps: int, s
     return best
 
 
-def freeze(network: Network, window: Window, budget: float) -> tuple[int, Ints] | None:
+def freeze(network: Network, window: RankWindow, budget: float) -> tuple[int, Ints] | None:
     """Freeze comparators until at most `budget` vectors pass; return their count and the vectors.
 
     Channels that no comparator has joined yet keep separate sets, so the product stays implicit.
@@ -268,7 +270,7 @@ def bit_sliced(vectors: Ints, size: int, seed: int) -> Ints:
     return np.packbits(bits, axis=2, bitorder="little").view(np.int64)
 
 
-def network_of(circuit: Circuit) -> Network:
+def network_of(circuit: MinMaxCircuit) -> Network:
     """Lay a circuit out on channels, shallowest comparators first."""
     channel_of, depths = list(range(circuit.input_count)), wire_depths(circuit)
     comparators = set()
@@ -309,7 +311,7 @@ def sorted_grid(size: int, rng: random.Random) -> Network:
     cells = np.arange(math.prod(sides)).reshape(sides)
     network: Network = []
     for side in reversed(sides):
-        sorter = network_of(cheapest(Window(side, 1, side)))
+        sorter = network_of(cheapest(RankWindow(side, 1, side)))
         network += [(row[a], row[b]) for row in cells.reshape(-1, side).tolist() for a, b in sorter]
         cells = np.moveaxis(cells, -1, 0)
     top_chance, scatter_chance = rng.random(), rng.random()
@@ -323,29 +325,29 @@ def sorted_grid(size: int, rng: random.Random) -> Network:
 class Search:
     """The best circuits so far, each improved from its own and its neighbours' networks."""
 
-    def __init__(self, windows: list[Window], seed: int) -> None:
+    def __init__(self, windows: list[RankWindow], seed: int) -> None:
         self.rng = random.Random(seed)
         self.best = {window: cheapest(window) for window in windows}
 
-    def network(self, window: Window) -> Network:
+    def network(self, window: RankWindow) -> Network:
         if window.mirrored() < window:
             return mirrored(self.network(window.mirrored()), window.size)
         return network_of(self.best.get(window) or cheapest(window))
 
-    def seeds(self, window: Window) -> Iterator[Network]:
+    def seeds(self, window: RankWindow) -> Iterator[Network]:
         size, first, last = window
         yield sorted_grid(size, self.rng)
         yield self.network(window)
         shift = self.rng.randrange(2)
         if size < MAX_INPUTS:
-            larger = self.network(Window(size + 1, first + shift, last + shift))
+            larger = self.network(RankWindow(size + 1, first + shift, last + shift))
             channels = self.rng.sample(range(size + 1), size + 1)
             yield min((with_fixed_input(larger, size + 1, c, not shift) for c in channels), key=len)
         step = self.rng.choice((-1, 1))
         if first + step >= 1 and last + step <= size:
-            yield self.network(Window(size, first + step, last + step))
+            yield self.network(RankWindow(size, first + step, last + step))
 
-    def improve(self, window: Window, steps: int) -> None:
+    def improve(self, window: RankWindow, steps: int) -> None:
         for network in self.seeds(window):
             layers = window.last - window.first + 2
             budget = layers * 2 ** (window.size / 4 + self.rng.uniform(1, 5))
@@ -359,10 +361,10 @@ class Search:
                 self.best[window] = min(network_circuit(found, window), self.best[window], key=cost)
 
 
-def targets() -> list[Window]:
+def targets() -> list[RankWindow]:
     """Every single rank, and the small windows from which shared segments are built."""
     windows = (
-        Window(size, first, last)
+        RankWindow(size, first, last)
         for size in range(5, MAX_INPUTS + 1)
         for first in range(1, size + 1)
         for last in range(max(first, 3), size + 2 - first)  # merging is enough for ranks 1 and 2
@@ -376,7 +378,7 @@ def targets() -> list[Window]:
     ]
 
 
-def write_winners(best: dict[Window, Circuit], path: Path) -> None:
+def write_winners(best: dict[RankWindow, MinMaxCircuit], path: Path) -> None:
     """Keep what beats the constructions, which themselves build on the smaller winners."""
     winners = table()  # the cached dictionary itself, so that `cheapest` sees each new entry
     winners.clear()

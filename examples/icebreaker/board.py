@@ -26,16 +26,20 @@ _RATE_TOLERANCE = 0.005
 
 
 class Clock(NamedTuple):
+    """The PLL's settings, and the divisor that gives the microphone's clock."""
+
     multiple: int
     halvings: int  # in the PLL; the board halves its output once more
     clocks_a_mic_bit: int
 
     @property
     def hertz(self) -> float:
+        """The core's clock."""
         return _OSCILLATOR * self.multiple / (2 << self.halvings)
 
     @property
     def sample_rate(self) -> float:
+        """The microphone's, in hertz."""
         return self.hertz / self.clocks_a_mic_bit / _MIC_BITS
 
 
@@ -64,6 +68,8 @@ def choose_clock(rate: int, needed_hertz: float) -> Clock:
 
 @dataclass(frozen=True)
 class Board:
+    """A core that takes PCM, behind a microphone that is raised by `gain_bits` bits."""
+
     core: Core
     gain_bits: int = DEFAULT_GAIN_BITS
 
@@ -71,20 +77,24 @@ class Board:
     def for_model(
         cls, source: str, gain_bits: int = DEFAULT_GAIN_BITS, top: str | None = None
     ) -> "Board":
+        """For a shipped model or a model file; `top` names the core's module."""
         return cls(
             core_for(load_model(source), model_name(source), takes="pcm", top=top), gain_bits
         )
 
     @property
     def rate(self) -> int:
+        """The model's sample rate, in hertz."""
         return int(self.core.manifest["input"]["rate"])
 
     @property
     def hop(self) -> int:
+        """The samples from one frame to the next."""
         return int(self.core.manifest["input"]["hop"])
 
     @property
     def clock(self) -> Clock:
+        """One that keeps up with the sound."""
         return choose_clock(self.rate, self.core.real_time_hertz or 0)
 
     @property
@@ -94,14 +104,17 @@ class Board:
         return [name.encode() + b"\r\n" for name in names]
 
     def flash_image(self, bitstream: bytes) -> bytes:
+        """The bitstream, followed by any weights."""
         weights = self.core.weights
         return bitstream.ljust(WEIGHTS_AT, b"\xff") + weights if weights else bitstream
 
     @property
     def sources(self) -> list[str]:
+        """The names of its Verilog files, with the top module's first."""
         return [*MODULES, self.core.source_name]
 
     def files(self) -> Files:
+        """All that synthesis and placement read, by name."""
         if f"{self.core.top}.v" in MODULES:
             raise InputError(f"the board has its own module {self.core.top}; choose another --top")
         clock, longest = self.clock, max(map(len, self.texts))

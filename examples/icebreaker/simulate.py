@@ -28,6 +28,8 @@ app = new_app()
 
 @dataclass(frozen=True)
 class Outcome:
+    """What the UART sent, and what it should have."""
+
     expected: list[bytes]  # the reference's line for each frame
     received: list[bytes]
     sample_rate: float
@@ -35,6 +37,7 @@ class Outcome:
 
     @property
     def passed(self) -> bool:
+        """Whether every line is the reference's, and no sample was lost."""
         return bool(self.expected) and self.received == self.expected and not self.lost_a_sample
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from gen.netlist import Builder, Interval, Op
-from gen.selection import Circuit, Request, select
+from gen.selection import MinMaxCircuit, Request, select
 from software_ref.network.neurons import Neuron, Quantile, Sum
 
 
@@ -34,7 +34,7 @@ def add_neurons(builder: Builder, neurons: Sequence[Neuron], codes: Interval) ->
     return nodes
 
 
-def _gate_names(circuit: Circuit, neurons: list[str]) -> list[str]:
+def _gate_names(circuit: MinMaxCircuit, neurons: list[str]) -> list[str]:
     """A neuron's output takes its name; other gates are named for the neuron that they serve."""
     start = circuit.input_count
     served: list[set[str]] = [set() for _ in range(start + len(circuit.gates))]

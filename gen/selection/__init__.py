@@ -1,7 +1,7 @@
 """Min/max circuits that select values by rank, sharing work between overlapping requests."""
 
-from gen.selection.circuit import Circuit, Gate
+from gen.selection.circuit import MinMaxCircuit, MinMaxGate
 from gen.selection.request import MAX_INPUTS, Request
 from gen.selection.sharing import select
 
-__all__ = ["MAX_INPUTS", "Circuit", "Gate", "Request", "select"]
+__all__ = ["MAX_INPUTS", "MinMaxCircuit", "MinMaxGate", "Request", "select"]

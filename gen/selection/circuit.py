@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 Kind = Literal["min", "max"]
 
 
-class Gate(NamedTuple):
+class MinMaxGate(NamedTuple):
     """The smaller or the larger of two wires."""
 
     kind: Kind
@@ -16,11 +16,11 @@ class Gate(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Circuit:
+class MinMaxCircuit:
     """Gates in topological order: the inputs come first, and gate i drives `input_count + i`."""
 
     input_count: int
-    gates: tuple[Gate, ...]
+    gates: tuple[MinMaxGate, ...]
     outputs: tuple[int, ...]
 
     @property
@@ -35,7 +35,7 @@ class Circuit:
         return max((depths[wire] for wire in self.outputs), default=0)
 
 
-def wire_depths(circuit: Circuit) -> list[int]:
+def wire_depths(circuit: MinMaxCircuit) -> list[int]:
     """For each wire, the gates on the longest path to it."""
     depths = [0] * circuit.input_count
     for _, left, right in circuit.gates:
@@ -43,18 +43,18 @@ def wire_depths(circuit: Circuit) -> list[int]:
     return depths
 
 
-def cost(circuit: Circuit) -> tuple[int, int, int]:
+def cost(circuit: MinMaxCircuit) -> tuple[int, int, int]:
     """The key by which one circuit is cheaper than another."""
     return circuit.comparators, len(circuit.gates), circuit.depth
 
 
-def dual(circuit: Circuit) -> Circuit:
+def dual(circuit: MinMaxCircuit) -> MinMaxCircuit:
     """Exchange min and max, which turns rank k into rank n + 1 − k; outputs stay ascending."""
-    gates = (Gate("max" if kind == "min" else "min", a, b) for kind, a, b in circuit.gates)
-    return Circuit(circuit.input_count, tuple(gates), circuit.outputs[::-1])
+    gates = (MinMaxGate("max" if kind == "min" else "min", a, b) for kind, a, b in circuit.gates)
+    return MinMaxCircuit(circuit.input_count, tuple(gates), circuit.outputs[::-1])
 
 
-class Builder:
+class MinMaxBuilder:
     """A pool of comparators in which asking twice for the same one returns the same wires.
 
     Comparator i drives two wires: its min on `input_count + 2 * i` and its max on the next.
@@ -74,7 +74,7 @@ class Builder:
             self._operands.append(operands)
         return low, low + 1
 
-    def place(self, circuit: Circuit, inputs: Iterable[int]) -> list[int]:
+    def place(self, circuit: MinMaxCircuit, inputs: Iterable[int]) -> list[int]:
         """Copy `circuit` onto the wires `inputs` and return the wires of its outputs."""
         wires = list(inputs)
         for kind, left, right in circuit.gates:
@@ -96,13 +96,17 @@ class Builder:
                 pending += self._operands[self.comparator_of(wire)]
         return live
 
-    def circuit(self, outputs: Sequence[int]) -> Circuit:
+    def circuit(self, outputs: Sequence[int]) -> MinMaxCircuit:
         """Cut out the gates that `outputs` need."""
         renamed: dict[int, int] = {}
-        gates: list[Gate] = []
+        gates: list[MinMaxGate] = []
         for wire in sorted(self.cone(outputs)):
             comparator, is_max = divmod(wire - self.input_count, 2)
             a, b = self._operands[comparator]
             renamed[wire] = self.input_count + len(gates)
-            gates.append(Gate("max" if is_max else "min", renamed.get(a, a), renamed.get(b, b)))
-        return Circuit(self.input_count, tuple(gates), tuple(renamed.get(w, w) for w in outputs))
+            gates.append(
+                MinMaxGate("max" if is_max else "min", renamed.get(a, a), renamed.get(b, b))
+            )
+        return MinMaxCircuit(
+            self.input_count, tuple(gates), tuple(renamed.get(w, w) for w in outputs)
+        )

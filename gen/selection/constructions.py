@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from functools import cache
 
-from gen.selection.circuit import Builder, Circuit, cost, dual
+from gen.selection.circuit import MinMaxBuilder, MinMaxCircuit, cost, dual
 from gen.selection.table import network_circuit, table
-from gen.selection.window import Window
+from gen.selection.window import RankWindow
 
 
 @cache
-def cheapest(window: Window) -> Circuit:
+def cheapest(window: RankWindow) -> MinMaxCircuit:
     """A circuit whose outputs are the ranks of `window`."""
     if window.size == 1:
-        return Circuit(1, (), (0,))
+        return MinMaxCircuit(1, (), (0,))
     if window.mirrored() < window:
         return dual(cheapest(window.mirrored()))
     if window in table():  # holds only networks that beat every construction
@@ -20,7 +20,7 @@ def cheapest(window: Window) -> Circuit:
     return min(constructions(window), key=cost)
 
 
-def constructions(window: Window) -> Iterator[Circuit]:
+def constructions(window: RankWindow) -> Iterator[MinMaxCircuit]:
     """Circuits for `window`, of two or more values, that do not use its own table entry."""
     for split in range((window.size + 1) // 2, window.size):
         yield merge_tree(window, split)
@@ -34,7 +34,7 @@ def aligned_split(size: int) -> int:
     return 1 << (size - 1).bit_length() - 1
 
 
-def _pairwise(window: Window, offset: int) -> Circuit:
+def _pairwise(window: RankWindow, offset: int) -> MinMaxCircuit:
     """The pairwise sorter, padded to a power of two with `offset` −∞ below and +∞ above."""
     strides = [1 << bit for bit in range((window.size - 1).bit_length())]
     channels = range(offset, offset + window.size)
@@ -45,9 +45,9 @@ def _pairwise(window: Window, offset: int) -> Circuit:
     return network_circuit(((a - offset, b - offset) for a, b in pairs if b in channels), window)
 
 
-def merge_tree(window: Window, split: int) -> Circuit:
+def merge_tree(window: RankWindow, split: int) -> MinMaxCircuit:
     """Find the ranks that matter on either side of `split`, then merge them."""
-    builder = Builder(window.size)
+    builder = MinMaxBuilder(window.size)
     left, right = (
         builder.place(cheapest(window.within(len(part))), part)
         for part in (range(split), range(split, window.size))
@@ -56,14 +56,14 @@ def merge_tree(window: Window, split: int) -> Circuit:
 
 
 def merge_window(
-    builder: Builder, window: Window, split: int, left: list[int], right: list[int]
+    builder: MinMaxBuilder, window: RankWindow, split: int, left: list[int], right: list[int]
 ) -> list[int]:
     """Get `window` from the windows within it of `split` values and of the rest."""
     dropped = window.within(split).first + window.within(window.size - split).first - 2
     return _merge(builder, left, right)[window.first - 1 - dropped : window.last - dropped]
 
 
-def _merge(builder: Builder, left: list[int], right: list[int]) -> list[int]:
+def _merge(builder: MinMaxBuilder, left: list[int], right: list[int]) -> list[int]:
     """Batcher's odd-even merge of two sorted lists of any lengths."""
     if not left or not right:
         return left + right

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations
 
-from gen.selection.circuit import Builder, Circuit, wire_depths
+from gen.selection.circuit import MinMaxBuilder, MinMaxCircuit, wire_depths
 from gen.selection.constructions import aligned_split, cheapest, merge_tree, merge_window
 from gen.selection.request import Request
-from gen.selection.window import Window
+from gen.selection.window import RankWindow
 
 Part = tuple[int, ...]  # input wires, in order
 
 
-def layouts(builder: Builder, group: Sequence[Request]) -> Iterator[list[int]]:
+def layouts(builder: MinMaxBuilder, group: Sequence[Request]) -> Iterator[list[int]]:
     """Add each layout to `builder` and yield the wires that answer `group`."""
     yield _merged(builder, group)
     yield from _aligned(builder, group)
@@ -27,15 +27,15 @@ def _segments(group: Sequence[Request]) -> list[Part]:
     return [tuple(by_readers[key]) for key in sorted(by_readers, key=sum, reverse=True)]
 
 
-def _merged(builder: Builder, group: Sequence[Request]) -> list[int]:
+def _merged(builder: MinMaxBuilder, group: Sequence[Request]) -> list[int]:
     """Partly sort each segment once, then merge parts, the most widely needed pair first."""
-    built: dict[Part, tuple[Window, list[int]]] = {}
+    built: dict[Part, tuple[RankWindow, list[int]]] = {}
 
-    def needed(part: Part, readers: list[Request]) -> Window:
+    def needed(part: Part, readers: list[Request]) -> RankWindow:
         windows = [request.window.within(len(part)) for request in readers]
-        return Window(len(part), min(w.first for w in windows), max(w.last for w in windows))
+        return RankWindow(len(part), min(w.first for w in windows), max(w.last for w in windows))
 
-    def wires(part: Part, whole: Window) -> list[int]:
+    def wires(part: Part, whole: RankWindow) -> list[int]:
         window, outputs = built[part]
         return window.cut(outputs, whole.within(len(part)))
 
@@ -58,7 +58,7 @@ def _merged(builder: Builder, group: Sequence[Request]) -> list[int]:
     return [wires(request.inputs, request.window)[0] for request in group]
 
 
-def _aligned(builder: Builder, group: Sequence[Request]) -> Iterator[list[int]]:
+def _aligned(builder: MinMaxBuilder, group: Sequence[Request]) -> Iterator[list[int]]:
     """Give each request a whole network, with common inputs where the networks open alike."""
     order = [wire for segment in _segments(group) for wire in segment]
     inputs = [[wire for wire in order if wire in request.inputs] for request in group]
@@ -67,13 +67,13 @@ def _aligned(builder: Builder, group: Sequence[Request]) -> Iterator[list[int]]:
 
 
 @cache
-def alignable(window: Window) -> tuple[Circuit, Circuit]:
+def alignable(window: RankWindow) -> tuple[MinMaxCircuit, MinMaxCircuit]:
     """The cheapest network, and a regular one that opens alike at every size and rank."""
     best = _clustered(cheapest(window))
     return best, merge_tree(window, aligned_split(window.size)) if window.size > 1 else best
 
 
-def _clustered(circuit: Circuit) -> Circuit:
+def _clustered(circuit: MinMaxCircuit) -> MinMaxCircuit:
     """Reorder the inputs so that those which meet early are adjacent, large clusters first."""
     size = circuit.input_count
     clusters = [[wire] for wire in range(size)]
@@ -86,5 +86,5 @@ def _clustered(circuit: Circuit) -> Circuit:
             joined = a + b if len(a) >= len(b) else b + a
             for wire in joined:
                 clusters[wire] = joined
-    builder = Builder(size)
+    builder = MinMaxBuilder(size)
     return builder.circuit(builder.place(circuit, map(clusters[0].index, range(size))))

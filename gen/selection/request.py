@@ -4,7 +4,7 @@ import operator
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gen.selection.window import Window
+from gen.selection.window import RankWindow
 
 MAX_INPUTS = 32
 
@@ -16,9 +16,9 @@ class Request(NamedTuple):
     rank: int
 
     @property
-    def window(self) -> Window:
+    def window(self) -> RankWindow:
         """The one rank asked for, without the wires."""
-        return Window(len(self.inputs), self.rank, self.rank)
+        return RankWindow(len(self.inputs), self.rank, self.rank)
 
 
 def validated(input_count: int, requests: Sequence[Request]) -> tuple[int, list[Request]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from gen.selection.circuit import Builder, Circuit, cost
+from gen.selection.circuit import MinMaxBuilder, MinMaxCircuit, cost
 from gen.selection.constructions import cheapest
 from gen.selection.layouts import layouts
 from gen.selection.request import Request, validated
@@ -14,7 +14,7 @@ PARTNERS_PER_REQUEST = 6
 Answers = dict[Request, int]  # the wire that answers each request
 
 
-def select(input_count: int, requests: Sequence[Request]) -> Circuit:
+def select(input_count: int, requests: Sequence[Request]) -> MinMaxCircuit:
     """Build a circuit whose output j answers `requests[j]`, never dearer than building them apart.
 
     Raises `ValueError` if a request has no inputs, more than `MAX_INPUTS`, a repeated or unknown
@@ -22,7 +22,7 @@ def select(input_count: int, requests: Sequence[Request]) -> Circuit:
     """
     input_count, requests = validated(input_count, requests)
     distinct = sorted(set(requests))
-    builder = Builder(input_count)
+    builder = MinMaxBuilder(input_count)
     apart = {r: builder.place(cheapest(r.window), r.inputs)[0] for r in distinct}
     proposals = [
         dict(zip(group, wires, strict=True))
@@ -47,7 +47,7 @@ def _groups(requests: list[Request]) -> Iterator[tuple[Request, ...]]:
                 yield tuple(r for r in requests if common[partner].issubset(r.inputs))
 
 
-def _descend(builder: Builder, answers: Answers, proposals: list[Answers]) -> Answers:
+def _descend(builder: MinMaxBuilder, answers: Answers, proposals: list[Answers]) -> Answers:
     """Adopt proposals, whole or for one request, for as long as that lowers the cost."""
 
     @cache

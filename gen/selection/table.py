@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from gen.selection.circuit import Builder, Circuit
-from gen.selection.window import Window
+from gen.selection.circuit import MinMaxBuilder, MinMaxCircuit
+from gen.selection.window import RankWindow
 
 TABLE_PATH = Path(__file__).with_name("networks.txt")
 CHANNEL_DIGITS = "0123456789abcdefghijklmnopqrstuv"
@@ -15,18 +15,18 @@ Network = list[tuple[int, int]]
 
 
 @cache
-def table() -> dict[Window, Network]:
+def table() -> dict[RankWindow, Network]:
     """Networks by the window that they leave on channels `first - 1` to `last - 1`."""
     _header, *rows = TABLE_PATH.read_text(encoding="ascii").splitlines()
     return {
-        Window(*map(int, key.split())): [
+        RankWindow(*map(int, key.split())): [
             (int(a, 32), int(b, 32)) for a, b in map(tuple, pairs.split())
         ]
         for key, pairs in (row.split(":") for row in rows)
     }
 
 
-def format_table(networks: dict[Window, Network]) -> str:
+def format_table(networks: dict[RankWindow, Network]) -> str:
     """The text that `table` reads."""
     rows = ["# size first last: comparators, each two base-32 channels with the min on the first"]
     for (size, first, last), network in networks.items():
@@ -35,9 +35,9 @@ def format_table(networks: dict[Window, Network]) -> str:
     return "\n".join(rows) + "\n"
 
 
-def network_circuit(network: Iterable[tuple[int, int]], window: Window) -> Circuit:
+def network_circuit(network: Iterable[tuple[int, int]], window: RankWindow) -> MinMaxCircuit:
     """The gates of `network` that `window` needs."""
-    builder = Builder(window.size)
+    builder = MinMaxBuilder(window.size)
     channels = list(range(window.size))
     for low, high in network:
         channels[low], channels[high] = builder.compare(channels[low], channels[high])

@@ -27,17 +27,19 @@ class Tenant(NamedTuple):
 
 
 @dataclass
-class Chain:
+class ExtremaChain:
     """Registers that keep the largest, or smallest, few values of one range after another."""
 
     tenants: list[Tenant]
 
     @property
     def depth(self) -> int:
+        """How many registers it has."""
         return max(depth_of(tenant.quantile) for tenant in self.tenants)
 
     @property
     def largest(self) -> bool:
+        """Whether it keeps the largest values, and not the smallest."""
         return False not in self._directions
 
     @property
@@ -45,7 +47,8 @@ class Chain:
         quantiles = (tenant.quantile for tenant in self.tenants)
         return {q.rank_from_top <= q.rank for q in quantiles if q.length > 1}
 
-    def can_take(self, other: "Chain") -> bool:
+    def can_take(self, other: "ExtremaChain") -> bool:
+        """Whether the two can share registers: one direction, and never needed at once."""
         if len(self._directions | other._directions) > 1:
             return False
         for pair in itertools.product(self.tenants, other.tenants):
@@ -56,7 +59,7 @@ class Chain:
         return True
 
 
-class Tap(NamedTuple):
+class Addend(NamedTuple):
     """On one beat, add ± 2^shift times a quantile, or times the arriving bin if there is none."""
 
     beat: int
@@ -69,14 +72,15 @@ class Tap(NamedTuple):
 class Forms:
     """How one decision's score is made up."""
 
-    lanes: list[list[Tap]] = field(default_factory=list)  # each is an accumulator: a tap a beat
+    lanes: list[list[Addend]] = field(default_factory=list)  # each is an accumulator: a tap a beat
     held: list[tuple[int, Quantile]] = field(default_factory=list)  # read from chains at the end
     last_bin_weight: int = 0
     # "The k-th largest passes" is "at least k pass", so this quantile is counted, never found.
     counted: Term | None = None
 
 
-def allocate(network: Network) -> tuple[list[Forms], list[Chain]]:
+def allocate(network: Network) -> tuple[list[Forms], list[ExtremaChain]]:
+    """Each decision's forms, and the chains that they share."""
     may_count = not isinstance(network.join, ArgMax)  # that needs the scores themselves
     forms = [_forms(d, network.front_end.bins, may_count) for d in network.decisions]
     chains = []
@@ -85,12 +89,12 @@ def allocate(network: Network) -> tuple[list[Forms], list[Chain]]:
         tenants = [Tenant(index, quantile, False) for quantile in tapped if quantile]
         tenants += [Tenant(index, quantile, True) for _, quantile in form.held]
         # A decision's own ranges go together first, so that its accumulator has one source.
-        chains += _merged([Chain([tenant]) for tenant in tenants])
+        chains += _merged([ExtremaChain([tenant]) for tenant in tenants])
     return forms, _merged(chains)
 
 
-def _merged(chains: list[Chain]) -> list[Chain]:
-    kept: list[Chain] = []
+def _merged(chains: list[ExtremaChain]) -> list[ExtremaChain]:
+    kept: list[ExtremaChain] = []
     for chain in chains:
         if host := next((host for host in kept if host.can_take(chain)), None):
             host.tenants += chain.tenants
@@ -107,7 +111,7 @@ def _forms(decision: Decision, bins: int, may_count: bool) -> Forms:
         forms.counted = terms.pop()
     if not few and _one_after_another(terms, bins) and not forms.counted:
         terms = [single for term in terms for single in _as_quantiles(term)]
-    taps: list[Tap] = []
+    taps: list[Addend] = []
     bin_weights: Counter[int] = Counter()
     for term in terms:
         neuron = term.neuron
@@ -152,5 +156,5 @@ def _as_quantiles(term: Term) -> list[Term]:
     return [Term(term.weight, Quantile.bin(number)) for number in term.neuron.bins]
 
 
-def _taps(beat: int, weight: int, quantile: Quantile | None) -> list[Tap]:
-    return [Tap(beat, 1 if weight > 0 else -1, shift, quantile) for shift in set_bits(weight)]
+def _taps(beat: int, weight: int, quantile: Quantile | None) -> list[Addend]:
+    return [Addend(beat, 1 if weight > 0 else -1, shift, quantile) for shift in set_bits(weight)]

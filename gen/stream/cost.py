@@ -21,10 +21,12 @@ CELLS = {
 
 
 def estimate_cells(network: Network) -> float:
+    """About how many logic cells the network's stream core takes."""
     return sum(CELLS[part] * count for part, count in count_parts(network).items())
 
 
 def count_parts(network: Network) -> dict[str, int]:
+    """The units of each part of `CELLS` in the network's stream core."""
     machine = build_machine(network)
     state = machine.state
     bits = counter_bits(state.controls, machine.bins)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from gen.lowering.decisions import add_join, add_score, numbered, shifted
 from gen.netlist import Builder, Interval, Netlist, Op, simplify
 from gen.netlist.passes import prune
-from gen.stream.allocation import Chain, Forms, Tap, allocate, depth_of
+from gen.stream.allocation import Addend, ExtremaChain, Forms, allocate, depth_of
 from gen.stream.schedule import Control
 from software_ref.network import ArgMax, Network, Quantile, Term
 
@@ -48,6 +48,8 @@ class Tally:
 
 @dataclass
 class State:
+    """All that a machine keeps from one beat to the next."""
+
     registers: list[Register] = field(default_factory=list)
     accumulators: list[Accumulator] = field(default_factory=list)
     tallies: list[Tally] = field(default_factory=list)
@@ -66,6 +68,7 @@ class Machine:
 
 
 def build_machine(network: Network) -> Machine:
+    """The machine that takes the network's bins one a beat, and stores no frame."""
     return _Assembler(network).machine()
 
 
@@ -129,7 +132,7 @@ class _Assembler:
             return self.builder.constant(name, True in levels)
         return self._input(self._control(name, values, otherwise), _FLAG)
 
-    def _add_chain(self, name: str, chain: Chain) -> None:
+    def _add_chain(self, name: str, chain: ExtremaChain) -> None:
         """Insert the arriving bin among the sorted registers; a range's first bin empties them."""
         apply = self.builder.apply
         beats = {n - 1: n == q.first for _, q, _ in chain.tenants for n in q.bins}
@@ -196,7 +199,7 @@ class _Assembler:
         short = builder.apply(f"{total}_short", Op.GREATER, limit, add_score(builder, total, terms))
         return builder.negation(name, short)
 
-    def _add_lane(self, name: str, taps: list[Tap], bias: int) -> tuple[int, str]:
+    def _add_lane(self, name: str, taps: list[Addend], bias: int) -> tuple[int, str]:
         """An accumulator that ends as bias + Σ taps, or as the bitwise inverse of that."""
         first, last = taps[0].sign, taps[-1].sign
         reach = [self.codes.high << tap.shift for tap in taps]
@@ -209,7 +212,7 @@ class _Assembler:
         self._control(f"{name}_flip", flips | {taps[-1].beat: False})
         return last, self._input(name, interval)
 
-    def _addend(self, name: str, taps: list[Tap], decision: int) -> str:
+    def _addend(self, name: str, taps: list[Addend], decision: int) -> str:
         """Pick each tap's source, and then its shift."""
         sources = {tap.beat: self.found.get((decision, tap.quantile), DATA) for tap in taps}
         source = self._choose(f"{name}_source", sources)

@@ -26,6 +26,7 @@ def counter_bits(controls: list[Control], bins: int) -> int:
 
 
 def counter_state(count: int, bits: int) -> int:
+    """What a counter of `bits` bits, with a sticky top bit, holds after `count` steps."""
     top = 1 << (bits - 1)
     return count if count < top else top | count % top
 

@@ -35,10 +35,12 @@ def convert(design: Block, top: str, ports: Mapping[str, Signal], header: str = 
 
 
 def port_declaration(name: str, signal: Signal, direction: str, net: str) -> str:
+    """One line of a module's ports; `net` is wire or reg."""
     return f"    {direction:<6} {net:<4} {vector_range(Shape.of(signal)):<14}{name}"
 
 
 def module_text(top: str, declarations: Sequence[str], body: str, header: str) -> str:
+    """A whole module, below the comment `header`."""
     comment = "".join(f"// {line}".rstrip() + "\n" for line in header.splitlines())
     return (
         f"{comment}\n`timescale 1ns/1ps\n`default_nettype none\n\n"
@@ -48,6 +50,7 @@ def module_text(top: str, declarations: Sequence[str], body: str, header: str) -
 
 
 def vector_range(shape: Shape) -> str:
+    """Such as `signed [7:0]`; nothing for one bit."""
     return "" if shape.bits == 1 else f"{'signed ' if shape.signed else ''}[{shape.bits - 1}:0]"
 
 

@@ -98,6 +98,7 @@ def pcm_corners(framing: Framing, frames: int, clocks: int, memory: int) -> list
     return [
         Playback("corner: a swelling tone", sound(frames)),
         Playback("corner: silence", 0 * time(short)),
+        Playback("corner: a soft tone on a DC offset", sound(short) // 256 + PCM.high // 20),
         Playback("corner: one step of noise", random.integers(-1, 1, len(time(short)))),
         Playback("corner: the lowest sample, held", square(2**40, short)),
         Playback("corner: a full-scale square wave at half the rate", square(1, short)),

@@ -35,6 +35,8 @@ class Wiring:
         self._shapes: dict[str, Shape] = {}
 
     def block(self) -> Block:
+        """A MyHDL instance of the design, on the signals of `ports`."""
+
         def group(prefix: str) -> SimpleNamespace:
             # MyHDL names the members of an argument `argument_member`.
             members = {

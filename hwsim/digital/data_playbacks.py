@@ -97,7 +97,7 @@ def _recorded(core: Core, recording: Recording, count: int) -> Iterator[Playback
     blocks: Iterator[np.ndarray]
     if core.front_end:
         hop, window = front_end.hop, front_end.window_length
-        blocks = map(to_pcm, recording.blocks(front_end.rate))
+        blocks = map(to_pcm, recording.blocks_for(front_end))
     else:
         hop, window = 1, 1
         spectra = stream_features(recording, front_end, highest_bin=max(core.model.bins_read))

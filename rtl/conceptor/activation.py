@@ -4,16 +4,16 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
 from rtl.axis import bits, flag, named, partly_read
-from rtl.conceptor.layout import LOAD, RESERVOIR, Layout
+from rtl.conceptor.layout import LOAD, RESERVOIR, CoreLayout
 from rtl.conceptor.parts import divider
-from rtl.conceptor.rows import Row
+from rtl.conceptor.rows import RomRow
 from rtl.multiply import multiply
 from rtl.signals import Block, Shape, Signal
 
 TANH_ENTRIES = 256
 
 
-def latency(layout: Layout) -> int:
+def latency(layout: CoreLayout) -> int:
     """From a row's `ready` to `done`."""
     return 5 if layout.biased else 3
 
@@ -25,11 +25,11 @@ def activation(
     table_at: Signal,
     clk: Signal,
     rst: Signal,
-    row: Row,
+    row: RomRow,
     fetched: Signal,
     phase: Signal,
     best: Signal,
-    layout: Layout,
+    layout: CoreLayout,
 ) -> Block:
     """`fetched` is the ROM's byte at `table_at`, two clocks later, while the walk waits.
 

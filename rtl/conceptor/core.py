@@ -4,14 +4,14 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.axis import Axis, bits, counter, flag, named, partly_read
 from rtl.conceptor import activation, decoder, evidence, rows
-from rtl.conceptor.layout import ANSWER, INPUTS, LOAD, PROJECTION, WAIT, WORD_BITS, Layout
+from rtl.conceptor.layout import ANSWER, INPUTS, LOAD, PROJECTION, WAIT, WORD_BITS, CoreLayout
 from rtl.conceptor.operands import operands
 from rtl.conceptor.sequencer import Walk, sequencer
 from rtl.memories import rom
 from rtl.signals import Block, Signal
 
 
-def clocks(layout: Layout, beats: int) -> int:
+def clocks(layout: CoreLayout, beats: int) -> int:
     """Exactly, from a frame's first beat to the next one's, when nothing keeps the core waiting."""
     stored = layout.channels + layout.neurons + layout.dimensions
     waits = stored * rows.LATENCY + layout.neurons * activation.latency(layout)
@@ -20,6 +20,7 @@ def clocks(layout: Layout, beats: int) -> int:
 
 
 def sleeping_clocks(beats: int) -> int:
+    """What a frame of so many beats takes when the gate stops it."""
     return beats + 1
 
 
@@ -29,13 +30,13 @@ def conceptor(
     rst: Signal,
     s_axis: Axis,
     m_axis: Axis,
-    layout: Layout,
+    layout: CoreLayout,
     contents: bytes,
     resting_class: int | None = None,
 ) -> Block:
     """With a `resting_class`, a frame has one more beat. Where that is 0, the core answers that
     class at once, and is left as if the frame had never come."""
-    walk, row = Walk(layout, len(contents)), rows.Row()
+    walk, row = Walk(layout, len(contents)), rows.RomRow()
     phase, step, pointer = walk.phase, walk.step, walk.pointer
     table_at, address = counter(len(contents)), counter(len(contents))
     constant, fetched, operand, state, value = (bits(8) for _ in range(5))

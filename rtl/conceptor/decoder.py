@@ -4,9 +4,9 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
 from rtl.axis import bits, counter, flag, named, partly_read
-from rtl.conceptor.layout import WORD_BITS, Layout
+from rtl.conceptor.layout import WORD_BITS, CoreLayout
 from rtl.conceptor.parts import divider, ring_position
-from rtl.conceptor.rows import Row
+from rtl.conceptor.rows import RomRow
 from rtl.memories import single_port_ram
 from rtl.signals import Block, Signal
 
@@ -14,7 +14,7 @@ _COST_BITS = 7
 _SIGN = 1 << WORD_BITS - 1
 
 
-def latency(layout: Layout) -> int:
+def latency(layout: CoreLayout) -> int:
     """From the last state's evidence to `decided`."""
     return 2 * layout.lag + len(counter(layout.states)) + 6
 
@@ -26,10 +26,10 @@ def decoder(
     best: Signal,
     clk: Signal,
     rst: Signal,
-    row: Row,
+    row: RomRow,
     evidence: Signal,
     valid: Signal,
-    layout: Layout,
+    layout: CoreLayout,
 ) -> Block:
     """Takes all transitions in the order of their targets, and then each state's evidence.
 
@@ -123,12 +123,12 @@ def _ways_in(
     found: Signal,
     clk: Signal,
     rst: Signal,
-    row: Row,
+    row: RomRow,
     stored: Signal,
     best: Signal,
     best_score: Signal,
     fresh: Signal,
-    layout: Layout,
+    layout: CoreLayout,
 ) -> Block:
     """A transition's word is its source, a flag on a target's last, and its cost.
 
@@ -188,7 +188,7 @@ def _trace_back(
     best: Signal,
     now: Signal,
     wrapped: Signal,
-    layout: Layout,
+    layout: CoreLayout,
 ) -> Block:
     """Follows origins from the best state, two clocks a step but never past time 0, and divides
     the state that it reaches by the states of a class."""

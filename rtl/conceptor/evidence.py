@@ -4,7 +4,7 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.axis import bits, flag, named, partly_read
 from rtl.conceptor.layout import CENTRES, FACTORS, WORD_BITS
-from rtl.conceptor.rows import Row
+from rtl.conceptor.rows import RomRow
 from rtl.multiply import multiply
 from rtl.signals import Block, Shape, Signal
 
@@ -12,7 +12,7 @@ LATENCY = 1  # from a centre's `ready` to `valid`
 
 
 @block
-def evidence(result: Signal, valid: Signal, clk: Signal, rst: Signal, row: Row) -> Block:
+def evidence(result: Signal, valid: Signal, clk: Signal, rst: Signal, row: RomRow) -> Block:
     """`result` holds until the next state's. A factor's flag says that its square is taken away."""
     factor, square = Shape(8, signed=True).signal(), Shape(16, signed=True).signal()
     term, curved = bits(WORD_BITS), bits(WORD_BITS)

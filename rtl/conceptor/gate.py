@@ -7,6 +7,7 @@ from rtl.signals import Block, Signal
 
 
 def clocks(bins: int) -> int:
+    """The most that a frame takes: its bins, the verdict, and the last beat."""
     return bins + 2
 
 

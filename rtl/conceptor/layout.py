@@ -23,7 +23,9 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class CoreLayout:
+    """All that the parts of a conceptor core must know of a model, but for its ROM."""
+
     bins: int
     channels: int
     neurons: int
@@ -44,6 +46,7 @@ class Layout:
 
     @property
     def classes(self) -> int:
+        """How many classes there are."""
         return self.states // self.states_per_class
 
     @property

@@ -4,7 +4,7 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
 from rtl.axis import bits, counter, flag, named, partly_read
-from rtl.conceptor.layout import LOAD, PROJECTION, Layout
+from rtl.conceptor.layout import LOAD, PROJECTION, CoreLayout
 from rtl.conceptor.parts import look_up, ring_position
 from rtl.conceptor.sequencer import Walk
 from rtl.memories import single_port_ram
@@ -20,7 +20,7 @@ def operands(
     store: Signal,
     value: Signal,
     frame_ends: Signal,
-    layout: Layout,
+    layout: CoreLayout,
 ) -> Block:
     """`operand` is the walk's, two clocks later. `store` keeps `value` as the walk's row's result.
 

@@ -4,7 +4,7 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
 from rtl.axis import bits, flag, named, partly_read
-from rtl.conceptor.layout import CENTRES, LOW, PHASE_BITS, WAIT, WAYS, WEIGHT, WORD_BITS, Layout
+from rtl.conceptor.layout import CENTRES, LOW, PHASE_BITS, WAIT, WAYS, WEIGHT, WORD_BITS, CoreLayout
 from rtl.conceptor.parts import look_up
 from rtl.conceptor.sequencer import Walk
 from rtl.multiply import multiply_accumulate
@@ -14,7 +14,7 @@ LATENCY = 5  # from the walk's step LOW to `ready`
 _WORD = Shape(WORD_BITS, signed=True)
 
 
-class Row:
+class RomRow:
     """The row that has just been read. `word` and `phase` hold until the next one has been."""
 
     def __init__(self) -> None:
@@ -23,17 +23,25 @@ class Row:
         self.result, self.ready = bits(WORD_BITS), flag()
 
 
-def sum_shape(layout: Layout) -> Shape:
+def sum_shape(layout: CoreLayout) -> Shape:
+    """That of a row's accumulator."""
     return Shape.holding(*layout.sums).join(_WORD)
 
 
-def level_shape(layout: Layout) -> Shape:
+def level_shape(layout: CoreLayout) -> Shape:
+    """That of a row's shifted sum with its offset."""
     return Shape.holding(*layout.levels).join(_WORD)
 
 
 @block
 def rows(
-    row: Row, clk: Signal, rst: Signal, walk: Walk, fetched: Signal, operand: Signal, layout: Layout
+    row: RomRow,
+    clk: Signal,
+    rst: Signal,
+    walk: Walk,
+    fetched: Signal,
+    operand: Signal,
+    layout: CoreLayout,
 ) -> Block:
     """`fetched` and `operand` come two clocks after the walk's step. A word is a flag above a
     signed offset of 15 bits. A centre saturates to 15 bits, and any other result to 8."""

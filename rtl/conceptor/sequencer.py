@@ -19,7 +19,7 @@ from rtl.conceptor.layout import (
     WAIT,
     WAYS,
     WEIGHT,
-    Layout,
+    CoreLayout,
 )
 from rtl.conceptor.parts import look_up
 from rtl.signals import Block, Signal
@@ -28,7 +28,7 @@ from rtl.signals import Block, Signal
 class Walk:
     """Where the walk is on this clock."""
 
-    def __init__(self, layout: Layout, rom_bytes: int) -> None:
+    def __init__(self, layout: CoreLayout, rom_bytes: int) -> None:
         self.pointer, self.phase, self.step = counter(rom_bytes), bits(PHASE_BITS), bits(2)
         self.row = counter(max(layout.columns, layout.transitions, layout.rank))
         self.span = counter(sum(map(len, layout.spans.values())))
@@ -43,7 +43,7 @@ def sequencer(
     resume: Signal,
     last_code: Signal,
     asleep: Signal,
-    layout: Layout,
+    layout: CoreLayout,
 ) -> Block:
     """`resume` ends a wait: for a code, for a result to be stored, or for the answer to be taken.
 

@@ -9,29 +9,31 @@ from rtl.conceptor.layout import (
     MAX_STATES,
     PROJECTION,
     RESERVOIR,
-    Layout,
+    CoreLayout,
 )
 from software_ref.arrays import Flags, Integers
 from software_ref.conceptor.recogniser import Layer, Recogniser
 from software_ref.conceptor.recogniser.decoder import MAX_INTEGER_COST
 from software_ref.conceptor.recogniser.evidence import LINEAR_BITS, SQUARE_SHIFT
 from software_ref.conceptor.recogniser.layer import OFFSET_BITS, shifted
-from software_ref.errors import InputError
+from software_ref.errors import InputError, option
 from software_ref.step import Format
 
 VALUE = Format(-128, 127)
 
 
-def core_layout(recogniser: Recogniser) -> Layout:
+def core_layout(recogniser: Recogniser) -> CoreLayout:
+    """The sizes, shifts and intervals of the core that computes an integer recogniser."""
     encoder, evidence, decoder = recogniser.encoder, recogniser.evidence, recogniser.decoder
     if evidence.states > MAX_STATES:
         raise InputError(
             f"a conceptor core has at most {MAX_STATES} states, and the model has "
-            f"{evidence.states}, for {recogniser.classes} classes; train it with fewer --classes"
+            f"{evidence.states}, for {recogniser.classes} classes; "
+            f"train it on fewer, with {option('classes')}"
         )
     phases = INPUTS, RESERVOIR, PROJECTION, FACTORS, CENTRES
     layers = dict(zip(phases, recogniser.layers, strict=True))
-    return Layout(
+    return CoreLayout(
         bins=encoder.inputs.inputs,
         channels=encoder.channels,
         neurons=encoder.neurons,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import product
 
-from gen.selection import Circuit, Gate, Request, select
+from gen.selection import MinMaxCircuit, MinMaxGate, Request, select
 
 
 def fails_on_some_bits(circuit, request):
@@ -18,8 +18,8 @@ def fails_on_some_bits(circuit, request):
 
 def mutants(circuit):
     for index, (kind, left, right) in enumerate(circuit.gates):
-        flipped = Gate("min" if kind == "max" else "max", left, right)
-        for gate in (flipped, Gate(kind, left, left), Gate(kind, left, 0)):
+        flipped = MinMaxGate("min" if kind == "max" else "max", left, right)
+        for gate in (flipped, MinMaxGate(kind, left, left), MinMaxGate(kind, left, 0)):
             yield replace(
                 circuit, gates=(*circuit.gates[:index], gate, *circuit.gates[index + 1 :])
             )
@@ -41,5 +41,5 @@ def test_catches_a_fault_that_shows_on_one_input_in_four_billion(wrong_outputs):
 
 
 def test_names_the_output_that_is_wrong(wrong_outputs):
-    circuit = Circuit(2, (Gate("min", 0, 1),), (2, 2))
+    circuit = MinMaxCircuit(2, (MinMaxGate("min", 0, 1),), (2, 2))
     assert wrong_outputs(circuit, [Request((0, 1), 1), Request((0, 1), 2)]) == [1]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gen.selection import Circuit, Request, select
+from gen.selection import MinMaxCircuit, Request, select
 from gen.selection.circuit import cost
 
 
@@ -113,6 +113,6 @@ def test_the_order_of_requests_changes_only_the_outputs():
 
 
 def test_trivial_requests_need_no_gates():
-    assert select(5, [Request((3,), 1)]) == Circuit(5, (), (3,))
-    assert select(5, []) == Circuit(5, (), ())
+    assert select(5, [Request((3,), 1)]) == MinMaxCircuit(5, (), (3,))
+    assert select(5, []) == MinMaxCircuit(5, (), ())
     assert select(5, []).depth == 0

@@ -2,11 +2,11 @@
 
 import pytest
 
-from gen.selection import MAX_INPUTS, Circuit, Gate, Request, select
+from gen.selection import MAX_INPUTS, MinMaxCircuit, MinMaxGate, Request, select
 from gen.selection.circuit import cost
 from gen.selection.constructions import cheapest, constructions
 from gen.selection.table import TABLE_PATH, format_table, table
-from gen.selection.window import Window
+from gen.selection.window import RankWindow
 
 SIZES = range(1, MAX_INPUTS + 1)
 
@@ -39,14 +39,18 @@ def test_every_window_of_the_table_is_exact(wrong_outputs):
     # Single ranks are covered above.
     for size, first, last in (window for window in table() if window.first < window.last):
         requests = [Request(tuple(range(size)), rank) for rank in range(first, last + 1)]
-        assert not wrong_outputs(cheapest(Window(size, first, last)), requests), (size, first, last)
+        assert not wrong_outputs(cheapest(RankWindow(size, first, last)), requests), (
+            size,
+            first,
+            last,
+        )
 
 
 @pytest.mark.parametrize("window", [(2, 1, 1), (7, 2, 5), (11, 1, 11), (14, 9, 9), (17, 3, 12)])
 def test_losing_constructions_are_exact_too(window, wrong_outputs):
     size, first, last = window
     requests = [Request(tuple(range(size)), rank) for rank in range(first, last + 1)]
-    wrong = [wrong_outputs(circuit, requests) for circuit in constructions(Window(*window))]
+    wrong = [wrong_outputs(circuit, requests) for circuit in constructions(RankWindow(*window))]
     assert wrong
     assert not any(wrong)
 
@@ -74,6 +78,6 @@ def test_the_table_is_written_as_it_is_read():
 
 
 def test_a_min_and_a_max_of_the_same_wires_share_a_comparator():
-    gates = (Gate("min", 0, 1), Gate("max", 1, 0), Gate("min", 4, 2))
-    circuit = Circuit(3, gates, (3, 5))
+    gates = (MinMaxGate("min", 0, 1), MinMaxGate("max", 1, 0), MinMaxGate("min", 4, 2))
+    circuit = MinMaxCircuit(3, gates, (3, 5))
     assert (circuit.comparators, circuit.depth) == (2, 2)

@@ -11,7 +11,7 @@ from tests.recognisers import gated, model_of, recogniser
 PAIR = QuantilePair(
     Quantile.max(2, 3),
     Quantile.bin(1),
-    9.0,
+    2.0,
     ("a", "b"),
     LogPeriodogram(bins=4, window_length=8, hop=8),
     Coding(10, 0.04, -20.0),

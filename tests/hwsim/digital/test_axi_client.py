@@ -36,8 +36,7 @@ def test_bytes_go_in_and_the_references_classes_come_out(kind, tmp_path):
 
     core, random = small_core(kind), np.random.default_rng(0)
     if core.takes == "pcm":
-        tones = np.sin(np.arange(8) * np.pi / 4 * random.choice([1, 3], (12, 1)))
-        values = np.rint(9000 * tones).astype(int)
+        values = random.integers(-9000, 9000, (30, 8))
     else:
         values = random.integers(0, core.model.coding.largest, (12, core.model.front_end.bins))
     given = Frames(values.reshape(-1, 1) if core.takes == "pcm" else values)

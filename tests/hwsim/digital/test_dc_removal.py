@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from gen.verilog import core_for
-from hwsim.digital.staged import verify_staged
+from hwsim.digital.verification import verify_rtl
 from software_ref.coding import Coding
 from software_ref.front_end import ConstantQ, LogPeriodogram, MelBands
 from software_ref.quantile import Quantile, QuantilePair
@@ -30,7 +30,7 @@ def core_of(front_end):
 )
 def test_a_core_removes_the_offset_as_the_reference_does(front_end, lint):
     core = core_of(front_end)
-    result = verify_staged(core, simulator="icarus")
+    result = verify_rtl(core, simulator="icarus")
     assert result.passed, result
     assert lint(core.top, core.verilog) == ""
 
@@ -49,5 +49,5 @@ def test_a_fault_in_removing_the_offset_is_caught(pattern, replacement):
     core = core_of(SMALL)
     faulty, count = re.subn(pattern, replacement, core.verilog)
     assert count == 1
-    result = verify_staged(core, verilog=faulty, simulator="icarus")
+    result = verify_rtl(core, verilog=faulty, simulator="icarus")
     assert result.first_mismatches[0].stream == "frames"

@@ -105,15 +105,15 @@ def test_a_program_that_dies_costs_its_section_and_gives_status_1(command, files
 
 
 def test_work_that_is_cut_short_says_so_and_its_command_matches(monkeypatch):
-    monkeypatch.setattr(verification, "MOST_CODES", {"parallel": 10})
+    monkeypatch.setattr(verification, "MOST_CODES", {"parallel": 2 * MODEL.front_end.bins})
     monkeypatch.setattr(analog, "BUDGET_SECONDS", 0)
     monkeypatch.setattr(analog, "FEWEST_FRAMES", 3)
     report = make_report(MODEL, DATA, only=["verification", "analog"])
     assert [report.results[key].repeats[0].command for key in ("verification", "analog")] == [
-        "hwsim verify MODEL --arch parallel",
+        "hwsim verify MODEL DATA --arch parallel --frames 2",
         "hwsim verify MODEL DATA --target spice --frames 3",
     ]
-    assert "generated frames" in report.results["verification"].summary
+    assert "in 2 of " in report.results["verification"].summary
     assert "first 3 of 6 test frames were run, which hold 2 of the 3 classes" in report.html()
 
 
