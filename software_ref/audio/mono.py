@@ -1,7 +1,8 @@
 """A file's sound as one channel, decoded no more often than it must be."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from software_ref.errors import InputError
 from software_ref.integer_front_end.streams import to_pcm
 
 MAX_SAMPLE = 2.0**32  # float files may hold integers, unscaled
+_CLIP_SAMPLES = 2**17
 _HELD_BYTES = 2**25  # of a file that is surveyed and then read at once
 
 
@@ -45,6 +47,11 @@ class MonoSound:
 
     def blocks(self, start: int = 0) -> Iterator[Floats]:
         """The sound from sample `start` on, with full scale at ±1."""
+        if not start and 0 < self.samples <= _CLIP_SAMPLES:
+            return iter([_whole_clip(self)])
+        return self._decoded(start)
+
+    def _decoded(self, start: int) -> Iterator[Floats]:
         held = self._survey(fingerprint=False) if self._mixing is None else []
         assert self._mixing is not None
         for block in held if held and not start else self._checked(start):
@@ -66,7 +73,7 @@ class MonoSound:
             self._digest = plain.at_rate(self._decoder.rate)
         return held if size <= _HELD_BYTES else []
 
-    def _checked(self, start: int) -> Iterable[Channels]:
+    def _checked(self, start: int) -> Iterator[Channels]:
         path, rate, done = self._decoder.path, self._decoder.rate, start
         for block in self._decoder.blocks(start):
             if block.dtype.kind == "f" and not max(block.max(), -block.min()) <= MAX_SAMPLE:
@@ -84,6 +91,14 @@ class MonoSound:
             yield block
         if not start and self._samples is not None and done < self._samples:
             raise cut_short(path, done / rate)
+
+
+@lru_cache(maxsize=4)
+def _whole_clip(sound: MonoSound) -> Floats:
+    """A clip is often read twice running: for its audible frames, and for its answers."""
+    samples = np.concatenate(list(sound._decoded(0)))
+    samples.flags.writeable = False
+    return samples
 
 
 class _Fingerprint:
