@@ -119,18 +119,14 @@ class Recording:
 
     def excerpt(self, start: int, count: int) -> Floats:
         """Up to `count` of the file's samples from `start`, at its own rate."""
-        parts = [np.empty(0)]
-        for block in self._sound.blocks(start):
-            parts.append(block[:count])
-            if (count := count - len(block)) <= 0:
-                break
-        return np.concatenate(parts)
+        return self._sound.excerpt(range(start, start + count))
 
     def digest(self) -> bytes:
         """A fingerprint of the sound, whatever its lossless format, channel copies or padding.
 
-        Model files keep it, so it never changes: the SHA-256 of the samples as little-endian
-        16-bit integers, and then of the rate in hertz as four little-endian bytes.
+        Model files keep it, so it never changes: the SHA-256 of samples rounded to 16 bits, of
+        the length in 64 bits and of the rate in 32, all little-endian. The samples are the first
+        2^20, and then 2^14 from each of eight evenly spaced places in every doubling of the length.
         """
         return self._sound.digest
 

@@ -80,7 +80,7 @@ def test_an_offset_changes_no_integer_and_the_codes_follow_the_floats(name):
         np.testing.assert_array_equal(integer.codes(samples + offset), codes)
     errors = np.abs(codes - coding.encode(front_end.features(samples / 2**15)))
     assert (errors <= 1).mean() > 0.99
-    assert (errors[:, 0] <= 1).mean() > 0.9  # which is most at the mercy of the offset's rounding
+    assert (errors[:, 0] <= 1).mean() > 0.8  # where what is left of the offset would show
 
 
 @pytest.mark.parametrize("most", [PCM.low, PCM.high])

@@ -24,6 +24,7 @@ class Decoder:
     channels: int
     samples: int | None  # in each channel, where the header gives the exact count
     stores_floats: bool  # and so may be at any scale
+    seeks: bool  # whether it goes to any sample at once, and gives there what reading on would
 
     def blocks(self, start: int = 0) -> Iterator[Channels]:
         """The sound from sample `start` on, which a lossy format may miss by a millisecond."""
@@ -31,9 +32,9 @@ class Decoder:
 
 
 def cut_short(path: Path, seconds: float) -> InputError:
-    """The error for a file that gives only `seconds` of the sound that it should have."""
+    """The error for a file whose sound fails, `seconds` after its start."""
     return InputError(
-        f"{path} is truncated or damaged: only {seconds:.2f} s of its sound can be read; "
+        f"{path} is truncated or damaged: its sound cannot be read at {seconds:.2f} s; "
         "copy or export it again"
     )
 

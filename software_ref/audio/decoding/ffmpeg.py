@@ -60,13 +60,16 @@ class FfmpegDecoder(Decoder):
                 if stream.codec_context.name in _CHECKSUMMED:
                     stream.codec_context.options = {"err_detect": "crccheck+explode"}
                 tick, origin = float(stream.time_base or 0), stream.start_time or 0
+                if self.seeks and skipped_to > 0:
+                    container.seek(start, stream=stream)  # FLAC's ticks are samples
                 for packet in container.demux(stream):
                     if packet.pts is not None:
                         begin = (packet.pts - origin) * tick
                         end = max(end, begin + (packet.duration or 0) * tick)
-                        if skipped_to > 0 and end < skipped_to:
-                            done = round(end * self.rate)
-                            continue
+                        if skipped_to > 0:
+                            if end < skipped_to:
+                                continue
+                            done, skipped_to = round(begin * self.rate), 0
                     try:
                         frames = stream.decode(packet)
                     except av.InvalidDataError:
@@ -99,7 +102,8 @@ def open_with_ffmpeg(path: Path, unsized: bool) -> Decoder:
             samples = (stream.duration or None) if container.format.name == "flac" else None
             floats = codec.name.startswith("pcm_f") or codec.name == "wavpack"
             least = _stated_seconds(path, container, stream) - _SLACK_SECONDS
-            return FfmpegDecoder(path, codec.rate, codec.channels, samples, floats, unsized, least)
+            sizes = codec.rate, codec.channels, samples
+            return FfmpegDecoder(path, *sizes, floats, samples is not None, unsized, least)
     except av.FFmpegError as error:
         raise InputError(
             f"{path} is damaged or is not audio that can be read ({error.strerror}); "

@@ -56,13 +56,14 @@ def open_with_libsndfile(path: Path, links: Sequence[range]) -> Decoder | None:
                 if {sound.format, sound.subtype} & {*_MISREAD} or sound.frames == _UNKNOWN_LENGTH:
                     return None
                 floats = sound.subtype in ("FLOAT", "DOUBLE")
+                seeks = sound.seekable() and sound.format != "OGG"
                 headers.append((sound.samplerate, sound.channels, sound.frames))
         except (soundfile.LibsndfileError, TypeError):  # TypeError: .raw has no header
             return None
     rates, channels, lengths = zip(*headers, strict=True)
     if min(rates) != max(rates):
         raise changes_rate(path, min(rates), max(rates))
-    return LibsndfileDecoder(path, rates[0], max(channels), sum(lengths), floats, parts)
+    return LibsndfileDecoder(path, rates[0], max(channels), sum(lengths), floats, seeks, parts)
 
 
 def _open(path: Path, link: range | None) -> soundfile.SoundFile:

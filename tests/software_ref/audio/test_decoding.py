@@ -266,9 +266,23 @@ PCM = np.random.default_rng(0).integers(-20_000, 20_000, 300).astype(np.int16)
 )
 def test_the_digest_is_that_of_the_sound(sound, form, subtype, tmp_path):
     (tmp_path / "a").write_bytes(written(sound, form, subtype))
-    expected = hashlib.sha256(PCM.astype("<i2").tobytes() + struct.pack("<I", RATE)).digest()
+    expected = hashlib.sha256(PCM.astype("<i2").tobytes() + struct.pack("<QI", 300, RATE)).digest()
     assert Recording.open(tmp_path / "a").digest() == expected
     assert Recording.open(tmp_path / "a").padded_for(LogPeriodogram()).digest() == expected
+
+
+def test_the_digest_of_a_long_file_is_the_same_by_seeking_and_in_passing(tmp_path):
+    pcm = np.random.default_rng(0).integers(-9, 9, 2**21 + 2**18 + 99).astype(np.int16)
+    starts = [*range(2**20, 2**21, 2**17), 2**21, 2**21 + 2**18]
+    covered = np.concatenate([pcm[: 2**20], *(pcm[at : at + 2**14] for at in starts)])
+    expected = hashlib.sha256(covered.astype("<i2").tobytes() + struct.pack("<QI", len(pcm), RATE))
+    flac = written(pcm, "FLAC")
+    for content in (written(np.c_[pcm, -pcm], "WAV"), flac, flac_stating(0, pcm)):
+        (tmp_path / "a").write_bytes(content)
+        assert Recording.open(tmp_path / "a").digest() == expected.digest()
+    (tmp_path / "a").write_bytes(flac[: len(flac) * 2 // 3])
+    with pytest.raises(InputError, match="is truncated"):
+        Recording.open(tmp_path / "a").digest()
 
 
 @pytest.mark.parametrize("form", ["MP3", "OGG"])
