@@ -17,9 +17,9 @@ from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
 from software_ref.compute.progress import Progress, no_progress
 from software_ref.data.clips import audible_flags
-from software_ref.data.folder_layout import list_folder
+from software_ref.data.folders.listing import list_folder
 from software_ref.data.labelled_frames import clip_frames
-from software_ref.data.loading import load_frames
+from software_ref.data.tables.frames import load_frames
 from software_ref.errors import InputError, option
 from software_ref.evaluation import row_batches
 from software_ref.model import Answers, Form, Model, joined_classes

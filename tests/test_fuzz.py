@@ -16,7 +16,7 @@ from software_ref.audio import Recording, Segment
 from software_ref.audio.label_reading import read_labels
 from software_ref.audio.label_writing import label_lines
 from software_ref.data import load_data
-from software_ref.data.loading import load_frames
+from software_ref.data.tables.frames import load_frames
 from software_ref.errors import InputError
 from software_ref.front_end import Table
 from software_ref.model_file import read_model

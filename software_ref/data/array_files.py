@@ -15,6 +15,7 @@ from software_ref.arrays import Floats, Names
 from software_ref.data.spectra import MAX_SPECTRA_BYTES, Spectra, check_frame_count
 from software_ref.errors import InputError
 from software_ref.front_end import Table
+from software_ref.outputs import protect_input
 from software_ref.text.delimited import checked_name
 
 ARRAY_SUFFIXES = (".npy", ".npz")
@@ -24,7 +25,7 @@ _ROLES = {
     "speakers": ("speakers", "speaker", "groups"),
     "files": ("clips", "files"),
     "folds": ("folds", "fold"),
-    "split": ("split", "is_test"),
+    "split": ("split", "is_test", "set", "subset", "partition"),
 }
 _Arrays = dict[str, NDArray[Any]]
 
@@ -50,6 +51,7 @@ def spectra_from_arrays(
 
 
 def frames_from_arrays(path: Path) -> tuple[Floats, Table]:
+    """The (frames × bins) values of a file that need not have labels."""
     values = _values(_read(path))
     front_end = Table(values.shape[1])
     return front_end.check(values), front_end
@@ -60,6 +62,8 @@ def _read(path: Path) -> _Arrays:
         if path.suffix.lower() == ".npy":
             beside = ((r, path.with_suffix(f".{n}.npy")) for r in _ROLES for n in _ROLES[r])
             present = {role: file for role, file in beside if file.exists()} | {"values": path}
+            for each in present.values():
+                protect_input(each)
             return {role: np.lib.format.open_memmap(file, "r") for role, file in present.items()}
         with zipfile.ZipFile(path) as archive:
             members = {info.filename.lower(): info for info in archive.infolist()}

@@ -1,158 +1,108 @@
-"""Find a folder's recordings, and what its layout says of their labels, speakers and split."""
+"""What the places and names of recordings say of their labels and their split."""
 
-import os
-from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
 
-from software_ref.audio.label_reading import LABEL_SUFFIXES
+from software_ref.audio.label_reading import looks_timed
 from software_ref.audio.recording import AUDIO_SUFFIXES
-from software_ref.data.file_names import classes_in_names
+from software_ref.data.classes import listed
+from software_ref.data.folders.finder import Finder
+from software_ref.data.folders.label_files import LabelFiles
+from software_ref.data.folders.listing import files_in, name_key, suffix_of
 from software_ref.data.split.stated import IS_TEST, is_split_word, sides
 from software_ref.data.utterance import Entry
-from software_ref.errors import InputError, naming
-from software_ref.text.delimited import checked_name, reading
+from software_ref.errors import InputError
+from software_ref.text.delimited import checked_name
 
-MAX_RECORDINGS = 500_000
-_TEST_LIST = "testing_list.txt"  # of Speech Commands
-_UNREAD_SUFFIXES = (".m4a", ".aac", ".mp4", ".wma", ".webm", ".amr", ".3gp")
+_LABEL_FILE = "a .TextGrid, .phn, .csv, Raven table or Audacity .txt file of the same name"
 
 
-class Listing(NamedTuple):
-    root: Path
-    recordings: dict[str, Path | None]  # each one's path under the root, and its file of labels
-    tables: list[Path]  # near the top, and named as no recording is
-    unread: list[str]  # sound in forms that libsndfile lacks
-
-    def check(self) -> None:
-        if not self.recordings:
-            raise InputError(
-                f"{self.root} holds no audio that hwsim reads: {', '.join(AUDIO_SUFFIXES)}"
-                + (f"; convert {self.unread[0]} and the like to WAV" if self.unread else "")
-            )
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        note = f"Left out {len(self.unread)} files that hwsim cannot read, such as "
-        return (f"{note}{self.unread[0]}; convert them to WAV.",) if self.unread else ()
-
-
-def list_folder(root: Path) -> Listing:
-    """One file for each recording: SA1.WAV, SA1.WAV.wav and sa1.sph are the same one."""
-    recordings: dict[str, Path | None] = {}
-    tables, unread = [], []
-    for folder, names in _walk(root):
-        inside = "".join(f"{part}/" for part in folder.relative_to(root).parts)
-        others = {name.lower(): name for name in names}
-        twins = defaultdict(list)
-        for name in sorted(names, key=lambda name: (len(name), name)):
-            if name.lower().endswith(AUDIO_SUFFIXES):
-                twins[audio_stem(name)].append(name)
-        for stem, copies in twins.items():
-            best = min(copies, key=lambda name: AUDIO_SUFFIXES.index(_suffix(name)))
-            labels = [others.pop(stem.lower() + suffix, None) for suffix in LABEL_SUFFIXES]
-            recordings[inside + best] = next((folder / name for name in labels if name), None)
-        if len(recordings) > MAX_RECORDINGS:
-            raise InputError(f"{root} holds over the limit of {MAX_RECORDINGS:,} recordings")
-        for name in sorted(others.values()):
-            if _suffix(name) in (".csv", ".tsv", ".txt") and inside.count("/") <= 1:
-                tables.append(folder / name)
-            elif _suffix(name) in _UNREAD_SUFFIXES and name.rpartition(".")[0] not in twins:
-                unread.append(inside + name)
-    ordered = dict(sorted(recordings.items(), key=lambda pair: pair[0].lower()))
-    return Listing(root, ordered, tables, unread)
-
-
-def beside(audio: Path) -> Entry:
-    """One recording, with the file of labels that has its name."""
-    with naming(audio.parent), reading():
-        files = {path.name.lower(): path for path in audio.parent.iterdir()}
-    for suffix in LABEL_SUFFIXES:
-        if labels := files.get(audio_stem(audio.name).lower() + suffix):
-            return Entry(audio, audio.name, labels)
+def beside(audio: Path, tier: str | None = None) -> Entry:
+    """One recording, with the label files that bear its name."""
+    names, stem = files_in(audio.parent), name_key(audio.name)
+    others = [n for n in names if suffix_of(n) in AUDIO_SUFFIXES and name_key(n) != stem]
+    own = [name for name in names if name_key(name).startswith(f"{stem}.")]
+    files = LabelFiles(audio.parent, own, Finder(lambda: [audio.name, *others]))
+    if entry := files.entries(tier, partial=True).get(audio.name):
+        return entry
     raise InputError(
-        f"{audio} is one recording with no labels; put a .TextGrid, .phn, .csv or Audacity .txt "
-        "file of the same name beside it, or name a folder of labelled audio"
+        f"{audio} is one recording with no labels{_skipped(files, audio.name)}; put {_LABEL_FILE} "
+        "beside it, or name a folder of labelled audio"
     )
 
 
-def entries_by_layout(listing: Listing) -> tuple[list[Entry], tuple[str, ...]]:
-    """With timed labels a folder is a speaker; without, the first folder is the class."""
-    names = list(listing.recordings)
+def entries_by_layout(files: LabelFiles, tier: str | None) -> tuple[list[Entry], tuple[str, ...]]:
+    """Timed labels if there are any; else the class is the first folder, or starts the name."""
+    timed, names = files.entries(tier), files.finder.recordings
+    owners = set(map(name_key, timed))
+    unread = [
+        file
+        for file in files.spare
+        if name_key(file.rpartition(".")[0]) not in owners and looks_timed(files.root / file)
+    ]
+    if unread and not timed:
+        raise InputError(
+            f"{files.root / unread[0]} looks like timed labels, which hwsim cannot read or pair "
+            f"with a recording; give each recording {_LABEL_FILE}, or move such files away if the "
+            "folders or names are the classes"
+        )
+    notes = [f"Not using {listed(unread, 3)} as labels."] if unread else []
     places = _places([name.split("/")[:-1] for name in names])
-    timed = any(listing.recordings.values())
-    flat = not timed and not any(folders for _, folders in places)
-    in_names = classes_in_names(names) if flat else None
-    listed = _listed_for_testing(listing)
+    if not timed and not any(folders for _, folders in places) and (starts := _name_starts(names)):
+        places = [(is_test, [start]) for (is_test, _), start in zip(places, starts, strict=True)]
+        notes.append("Each clip's class is the start of its name.")
     entries = []
-    for number, (name, (is_test, folders)) in enumerate(zip(names, places, strict=True)):
-        folders = (in_names[number],) if in_names else folders
-        labels = listing.recordings[name] if timed else folders and checked_name(folders[0])
-        if not isinstance(labels, str | Path) or not labels:
-            raise InputError(_unlabelled(listing, name, timed))
-        is_test = name in listed if listed else is_test
-        entries.append(Entry(listing.root / name, name, labels, is_test=is_test))
-    return entries, ("Each clip's class is the start of its name.",) if in_names else ()
+    for name, (is_test, folders) in zip(names, places, strict=True):
+        if name in timed:
+            entries.append(timed[name]._replace(is_test=is_test))
+        elif not timed and folders and (label := checked_name(folders[0])):
+            entries.append(Entry(files.root / name, name, label, is_test=is_test))
+        elif posixpath.dirname(name) not in files.covered:
+            raise InputError(_unlabelled(files, name, next(iter(timed.values()), None)))
+    if len(entries) < len(names):
+        notes.append(f"Left out {len(names) - len(entries)} recordings that have no selections.")
+    return entries, tuple(notes)
 
 
-def audio_stem(name: str) -> str:
-    while _suffix(name) in AUDIO_SUFFIXES:
-        name = name.rpartition(".")[0]
-    return name
+def _name_starts(files: Sequence[str]) -> list[str] | None:
+    """The start of each name, as 7 in `7_jackson_32.wav`, if that sorts the files into classes."""
+    parts = [re.split(r"[_ ]", PurePosixPath(file).stem, maxsplit=1) for file in files]
+    counts = Counter(part[0] for part in parts)
+    named = all(len(part) == 2 and part[0] for part in parts)
+    return [part[0] for part in parts] if named and 1 < len(counts) <= len(files) / 2 else None
 
 
-def _suffix(name: str) -> str:
-    return "." + name.rpartition(".")[2].lower() if "." in name else ""
-
-
-def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
-    def unreadable(error: OSError) -> None:
-        raise InputError(f"cannot read the folder {error.filename} ({error.strerror})") from error
-
-    seen = set()
-    for folder, folders, names in os.walk(root, onerror=unreadable, followlinks=True):
-        seen.add(Path(folder).resolve())
-        folders[:] = [
-            name
-            for name in sorted(folders)
-            if name[0] != "." and Path(folder, name).resolve() not in seen
-        ]
-        yield Path(folder), [name for name in names if name[0] != "."]
-
-
-def _places(paths: list[list[str]]) -> list[tuple[bool | None, tuple[str, ...]]]:
+def _places(paths: list[list[str]]) -> list[tuple[bool | None, list[str]]]:
     """For each file, whether a train or a test folder holds it, and its other folders."""
     found = [next((name for name in path if is_split_word(name)), None) for path in paths]
     # Among folders of classes, a lone `train` is the kind that runs on rails.
     if not all(found) and not any(IS_TEST.get(name.lower()) for name in found if name):
-        return [(None, tuple(path)) for path in paths]
+        return [(None, path) for path in paths]
     is_test = sides({name for name in found if name})
     for path, name in zip(paths, found, strict=True):
         if name:
             path.remove(name)
-    return [(is_test.get(name or ""), tuple(path)) for path, name in zip(paths, found, strict=True)]
+    return [(is_test.get(name or ""), path) for path, name in zip(paths, found, strict=True)]
 
 
-def _listed_for_testing(listing: Listing) -> set[str]:
-    path = listing.root / _TEST_LIST
-    if path not in listing.tables:
-        return set()
-    with naming(path), reading():
-        return {line.strip() for line in path.read_text("utf-8-sig").splitlines()}
+def _skipped(files: LabelFiles, name: str) -> str:
+    own = [file for file in files.predictions if name_key(file).startswith(f"{name_key(name)}.")]
+    return f" ({own[0]} is hwsim's own output, and counts only once corrected)" if own else ""
 
 
-def _unlabelled(listing: Listing, name: str, timed: bool) -> str:
-    start = f"{listing.root / name} has no labels"
-    if timed:
-        labelled = next(filter(None, listing.recordings.values()))
+def _unlabelled(files: LabelFiles, name: str, labelled: Entry | None) -> str:
+    start = f"{files.root / name} has no labels{_skipped(files, name)}"
+    if labelled:
         return (
-            f"{start}, though {labelled} labels another recording; put such a file beside every "
-            "recording, or beside none and sort them into class folders"
+            f"{start}, though {labelled.labels} labels another recording; put such a file beside "
+            "every recording, or beside none and sort them into class folders"
         )
-    table = f" ({listing.tables[0].name} has no such header)" if listing.tables else ""
+    tables = [file for file in files.spare if suffix_of(file) in (".csv", ".tsv", ".txt")]
+    table = f" ({tables[0]} has no such header)" if tables else ""
     return (
         f"{start}; sort the clips into a folder for each class, or list them in a .csv file with "
-        f"the columns file and label{table}, or put a .TextGrid, .phn, .csv or Audacity .txt file "
-        "of the same name beside every recording"
+        f"the columns file and label{table}, or put {_LABEL_FILE} beside every recording"
     )

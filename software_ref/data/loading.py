@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from software_ref.arrays import Floats
 from software_ref.compute.progress import Progress, no_progress
 from software_ref.data import corpus
-from software_ref.data.array_files import ARRAY_SUFFIXES, frames_from_arrays, spectra_from_arrays
+from software_ref.data.array_files import ARRAY_SUFFIXES, spectra_from_arrays
 from software_ref.data.classes import check_classes
 from software_ref.data.dataset import Dataset, needs_sound
 from software_ref.data.spectra import Spectra
@@ -125,21 +124,6 @@ def load_data_for(
     ).split_for(model)
 
 
-def load_frames(path: Path, front_end: FrontEnd) -> Floats:
-    """The spectra in a table or an array that need not have classes, if they fit `front_end`."""
-    source: FrontEnd
-    with naming(path):
-        if path.suffix.lower() in ARRAY_SUFFIXES:
-            values, source = frames_from_arrays(path)
-        else:
-            from software_ref.data.table_columns import frames_from_table  # these load pandas
-            from software_ref.data.table_text import read_table
-
-            values, source = frames_from_table(read_table(path, labelled=False))
-        front_end.check_source(source)
-    return values
-
-
 def _is_audio(source: str | Path) -> bool:
     if known := corpus.named(source):
         return known is corpus.TIMIT_SAMPLE
@@ -147,7 +131,7 @@ def _is_audio(source: str | Path) -> bool:
     if not path.is_file() or path.suffix.lower() in ARRAY_SUFFIXES:
         return path.is_dir()
     from software_ref.audio.recording import AUDIO_SUFFIXES  # these load the decoders
-    from software_ref.data.clip_table import clip_header
+    from software_ref.data.folders.clip_table import clip_header
 
     return path.suffix.lower() in AUDIO_SUFFIXES or clip_header(path) is not None
 
@@ -194,8 +178,8 @@ def _load_table(
         if path.suffix.lower() in ARRAY_SUFFIXES:
             data, columns = spectra_from_arrays(path, hertz_per_bin)
         else:
-            from software_ref.data.table_columns import spectra_from_table  # these load pandas
-            from software_ref.data.table_text import read_table
+            from software_ref.data.tables.cells import read_table  # these load pandas
+            from software_ref.data.tables.spectra_table import spectra_from_table
 
             table = _read_esl_rdata(path) if known and path.suffix == ".RData" else read_table(path)
             data, columns = spectra_from_table(table, hertz_per_bin)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from software_ref.audio.label_reading import LabelRow
+from software_ref.audio.label_rows import LabelRow
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
 from software_ref.data.timit import Sentence
@@ -16,9 +16,11 @@ class Entry(NamedTuple):
 
     audio: Path
     name: str  # its path within the data
-    labels: str | Path | list[LabelRow]  # a clip's class, a file of timed labels, or their rows
+    labels: str | Path  # a clip's class, or the file of its timed labels
     columns: Mapping[str, str] = {}  # a table's other cells, which may name its source or `fold`
     is_test: bool | None = None
+    rows: list[LabelRow] | None = None  # its own, if that file labels several recordings
+    rivals: tuple["Entry", ...] = ()  # what other label files say of it, which must agree
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Self
 
 from software_ref.errors import InputError
+from software_ref.outputs import protect_input
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".dat")
 MAX_NAME_LENGTH = 255
@@ -28,8 +29,10 @@ _FORMULA = re.compile(r"'*\s*[-=+@]")
 
 @dataclass(frozen=True)
 class Header:
+    """Where a table's header is, and what it says."""
+
     path: Path
-    line: int  # 1-based
+    line: int  # 1-based; 0 if the names are implied
     separator: str
     names: list[str]  # in lower case
     below: list[str]  # the first few lines under it that hold anything
@@ -59,13 +62,14 @@ class Header:
         return column_among(self.names, names)
 
     def check_names(self) -> None:
+        """Refuse two columns of one name."""
         if repeated := [name for name, count in Counter(self.names).items() if name and count > 1]:
             raise InputError(f"two columns are named {repeated[0]!r}; rename or remove one")
 
     def rows(self, max_bytes: int) -> Iterator[tuple[str, dict[str, str]]]:
         """Where each row that holds anything stands, and its cells by column."""
         self.check_names()
-        check_size(self.path, max_bytes)
+        admit_input(self.path, max_bytes)
         with reading(), self.path.open(encoding="utf-8-sig", newline="") as file:
             lines = itertools.islice(file, self.line, None)
             reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
@@ -82,13 +86,14 @@ class Header:
 
 def column_among(header: Sequence[str], names: Sequence[str]) -> str | None:
     """`File name`, `file_name` and `filename` are one name, as are `Start (s)` and `start`."""
-    plain = {_plain(name): name for name in reversed(header)}
+    plain = {plain_name(name): name for name in reversed(header)}
     return next((plain[name] for name in names if name in plain), None)
 
 
 @lru_cache(2**14)
-def _plain(name: str) -> str:
-    return re.sub(r"\((s|sec|seconds)\)|[ _.-]", "", name)
+def plain_name(name: str) -> str:
+    """A lower-case name without its spaces, brackets and stops, or a unit of seconds."""
+    return re.sub(r"\((s|sec|seconds)\)|[\s_./()\[\]-]", "", name)
 
 
 def _names(line: str, separator: str) -> list[str]:
@@ -100,6 +105,7 @@ def _names(line: str, separator: str) -> list[str]:
 
 @contextmanager
 def reading() -> Iterator[None]:
+    """Turn a failure to read a text file into an InputError."""
     try:
         yield
     except OSError as error:
@@ -110,7 +116,9 @@ def reading() -> Iterator[None]:
         raise InputError(f"it is not a table ({error}); look for an unclosed quote") from error
 
 
-def check_size(path: Path, max_bytes: int) -> None:
+def admit_input(path: Path, max_bytes: int) -> None:
+    """Refuse a file that is too large to read, and keep the running command from replacing it."""
+    protect_input(path)
     with reading():
         if path.stat().st_size > max_bytes:
             raise InputError(f"it is over the limit of {max_bytes / 2**20:,.0f} MB; split it")
@@ -140,4 +148,5 @@ def csv_cell(text: str) -> str:
 
 
 def quoted(text: str) -> str:
+    """In double quotes, as CSV and Praat escape them."""
     return '"' + text.replace('"', '""') + '"'

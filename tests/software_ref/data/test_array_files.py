@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from software_ref.data import Spectra, load_data, split_rows
-from software_ref.data.loading import load_frames
+from software_ref.data.tables.frames import load_frames
 from software_ref.errors import InputError
 from software_ref.front_end import Table
 

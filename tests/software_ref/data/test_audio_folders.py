@@ -6,7 +6,7 @@ import soundfile
 
 from software_ref.data import TimitFilter, load_data, spectra
 from software_ref.errors import InputError
-from software_ref.front_end import LogPeriodogram, Table
+from software_ref.front_end import Table
 
 SOUND = np.random.default_rng(0).integers(-9000, 9000, 4000) / 32768
 PHONES = "0 100 h#\n100 1700 aa\n1700 2212 iy\n3950 4000 h#\n"
@@ -94,7 +94,7 @@ def test_frames_fill_their_segments_from_the_middle(tmp_path, centres, starts, l
     put(tmp_path, "a.wav")
     data = load_data(tmp_path, centres=centres)
     assert data.labels.tolist() == labels.split()
-    np.testing.assert_allclose(data.values, LogPeriodogram(hop=1).features(SOUND)[starts])
+    np.testing.assert_allclose(data.values, data.front_end.with_hop(1).features(SOUND)[starts])
 
 
 def test_folders_name_classes_where_there_are_no_label_files(tmp_path):

@@ -110,3 +110,9 @@ def test_bad_tables_of_clips_name_their_cause(clips, record, rows, message):
     (clips / "t.csv").write_text("file,label\n" + rows)
     with pytest.raises(InputError, match=f"t.csv: .*{message}"):
         load_data(clips / "t.csv")
+
+
+def test_a_blank_speaker_is_refused_and_a_blank_remark_is_not(clips):
+    (clips / "t.csv").write_text("file,label,speaker,remark\n0.wav,a,ann,\n1.wav,b,,late\n")
+    with pytest.raises(InputError, match="line 3 has no 'speaker'"):
+        load_data(clips)

@@ -3,8 +3,9 @@ import re
 import numpy as np
 import pytest
 
-from software_ref.data import load_data, table_text
+from software_ref.data import load_data
 from software_ref.data.split.drawing import drawn_split
+from software_ref.data.tables import cells
 from software_ref.errors import InputError
 from software_ref.front_end import LogPeriodogram, Table
 
@@ -54,7 +55,8 @@ def test_tables_as_people_save_them(tmp_path, form):
     assert data.values.tolist() == [[1.5, 2.25, -3.5], [4.5, 5.5, 6.5], [7.5, 8.5, 9.5]]
     assert data.labels.tolist() == ["NA", "g", "NA"]
     assert data.is_test.tolist() == [False, False, True]
-    assert (data.front_end, data.split_seed) == (Table(3), None)
+    names = ("low", "mid", "high") if form == "named bins" else ("x.1", "x.2", "x.3")
+    assert (data.front_end, data.split_seed) == (Table(3, None, names), None)
 
 
 @pytest.mark.parametrize(
@@ -83,7 +85,7 @@ def test_bad_tables_name_the_file_and_the_cause(tmp_path, text, message):
 
 
 def test_an_oversized_table_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(table_text, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(cells, "MAX_FILE_BYTES", 10)
     with pytest.raises(InputError, match="over the limit"):
         load(tmp_path, CLEAN)
 

@@ -1,0 +1,1 @@
+"""Read tables of spectra, and tell their bins from their other columns."""
