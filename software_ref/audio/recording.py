@@ -27,6 +27,7 @@ AUDIO_SUFFIXES = (
 )
 MAX_HOURS = 100
 MAX_FILE_RATE = 1_000_000
+MAX_CHANNELS = 1024
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Recording:
             raise InputError(
                 f"{path} has a rate of {decoder.rate} Hz, and hwsim reads {MIN_RATE} to "
                 f"{MAX_FILE_RATE} Hz; if it is not damaged, resample it"
+            )
+        if not 1 <= decoder.channels <= MAX_CHANNELS:
+            raise InputError(
+                f"{path} is damaged: its header gives {decoder.channels} channels; export it again"
             )
         sound = MonoSound(decoder)
         if not sound.samples:

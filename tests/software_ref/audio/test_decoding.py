@@ -236,6 +236,12 @@ def test_a_whole_wav_is_read_and_its_tags_are_not(content, tmp_path):
     np.testing.assert_array_equal(read(tmp_path / "a.wav", content), whole)
 
 
+def test_a_header_with_thousands_of_channels_is_refused(tmp_path):
+    content = written(tone(1), "WAV", "ULAW")
+    with pytest.raises(InputError, match="its header gives 65281 channels"):
+        read(tmp_path / "a.wav", content[:23] + b"\xff" + content[24:])
+
+
 def test_a_playlist_is_not_followed(tmp_path):
     encode(tmp_path / "other.mp3", "libmp3lame", tone(1))
     with pytest.raises(InputError, match="is not audio"):
