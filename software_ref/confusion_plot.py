@@ -32,9 +32,8 @@ def plot_confusion(
     counts, size = np.asarray(matrix), len(classes)
     if counts.shape != (size, size):
         raise InputError(f"{size} classes need a {size} × {size} matrix, got shape {counts.shape}")
-    labels, style = short_labels(classes), {"parse_math": False}
-    if not viewer_has_fonts:
-        labels, style = drawable(labels)
+    labels = short_labels(classes)
+    labels, style = (labels, {}) if viewer_has_fonts else drawable(labels)
     counted = size <= MOST_CLASSES_WITH_COUNTS
     points = 10 if size <= 6 else 9 if counted else 8
     letter = points * _INCHES_A_LETTER

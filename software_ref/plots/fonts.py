@@ -24,5 +24,4 @@ def drawable(texts: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
                     missing -= found
                     families.append(font.name)
     spelt = {code: ascii(chr(code))[1:-1] for code in missing}
-    properties = {"family": families or [_OWN_FONT], "parse_math": False}
-    return [text.translate(spelt) for text in texts], properties
+    return [text.translate(spelt) for text in texts], {"family": families or [_OWN_FONT]}

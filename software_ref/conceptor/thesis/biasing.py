@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from software_ref.arrays import Floats, Integers
-from software_ref.compute.compiled import kernel
 from software_ref.conceptor.statistics import count_transitions
 from software_ref.conceptor.thesis.evidence import swept_aperture
 from software_ref.conceptor.thesis.membership_network import MembershipNetwork
@@ -38,36 +37,9 @@ class BiasConceptors:
     def join(self, factors: Floats) -> Floats:
         """OR of φ(C_i, γ_i), for each row of γ (equation 1.16)."""
         squares = np.square(np.atleast_2d(factors), dtype=float)
-        return _conceptors_of(np.tensordot(squares, self.correlations, axes=1))
-
-
-@kernel(fastmath=True)
-def _conceptors_of(correlations: Floats) -> Floats:
-    """I − (R + I)⁻¹ for each R, which it overwrites. At this size, LAPACK is much the slower."""
-    size = correlations.shape[1]
-    conceptors = np.empty(correlations.shape, np.float32)
-    pivot_row, multiples = np.empty(size), np.empty(size)
-    for index in range(len(correlations)):
-        matrix = correlations[index]
-        for i in range(size):
-            matrix[i, i] += 1
-        for pivot in range(size):  # Gauss–Jordan: a positive definite matrix needs no row swaps
-            scale = 1 / matrix[pivot, pivot]
-            for i in range(size):  # apart from the loop below, which a store to its row would stall
-                multiples[i], matrix[i, pivot] = matrix[i, pivot], 0
-            matrix[pivot, pivot] = 1
-            for j in range(size):
-                pivot_row[j] = matrix[pivot, j] * scale
-            for i in range(size):
-                multiple = multiples[i]
-                for j in range(size):
-                    matrix[i, j] -= multiple * pivot_row[j]
-            for j in range(size):
-                matrix[pivot, j] = pivot_row[j]
-        for i in range(size):
-            for j in range(size):
-                conceptors[index, i, j] = (i == j) - matrix[i, j]
-    return conceptors  # type: ignore[return-value]
+        identity = np.eye(self.correlations.shape[-1])
+        negation = np.linalg.inv(np.tensordot(squares, self.correlations, axes=1) + identity)
+        return np.asarray(identity - negation, np.float32)
 
 
 class Bias(Protocol):
