@@ -78,7 +78,8 @@ def read_pieces(
     for segment in (each for each in utterance.segments if each.label in index):
         if utterance.is_clip:
             inside = audible_flags([frames], front_end)
-            own = np.flatnonzero(inside)
+            if not len(own := np.flatnonzero(inside)):  # digital silence teaches nothing
+                return []
             start, end = own[0] - 0.5, own[-1] + 0.5
         else:
             start, end = (

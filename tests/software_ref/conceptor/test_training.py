@@ -137,11 +137,11 @@ def test_one_example_digital_silence_a_click_and_a_class_never_heard(tmp_path):
     clips |= {"train/hiss/click": sound("hiss", 0.002, random)}
     data = write_clips(tmp_path, clips | {"test/high/only": sound("high", 0.3, random)})
     model = train_conceptor(data, settings=SMALL)
-    assert model.training.unheard == ("high",)
+    assert model.training.unheard == ("high", "mute")
     for form in ("float", "integer"):
         clips = evaluate(form, data).clips
         assert clips.classes == ["high", "hiss", "low", "mute"]
-        assert (clips.recall[2:], clips.precision[0]) == ([1, 1], None)
+        assert (clips.recall[2], clips.precision[0], clips.precision[3]) == (1, None, None)
 
 
 def test_one_class_alone_is_refused(data):
