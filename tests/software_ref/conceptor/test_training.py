@@ -138,8 +138,8 @@ def test_one_example_digital_silence_a_click_and_a_class_never_heard(tmp_path):
     data = write_clips(tmp_path, clips | {"test/high/only": sound("high", 0.3, random)})
     model = train_conceptor(data, settings=SMALL)
     assert model.training.unheard == ("high", "mute")
-    for form in ("float", "integer"):
-        clips = evaluate(form, data).clips
+    result = evaluate(model, data)
+    for clips in (result.clips, result.float_clips):
         assert clips.classes == ["high", "hiss", "low", "mute"]
         assert (clips.recall[2], clips.precision[0], clips.precision[3]) == (1, None, None)
 
