@@ -27,6 +27,8 @@ class Amplifier(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class ComparingAmplifier(Amplifier, frozen=True):
+    """An amplifier whose gain is by default that of a comparator."""
+
     gain: float = 1e6
 
 
@@ -34,10 +36,14 @@ Kind = TypeVar("Kind", bound=Amplifier)
 
 
 class Amplifiers(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The figures of a circuit's two kinds of amplifier."""
+
     buffer: Amplifier = Amplifier()  # difference stages too
     comparator: ComparingAmplifier = ComparingAmplifier()
 
     def without_poles_above(self, hertz: float) -> "Amplifiers":
+        """The same, with any faster pole left out."""
+
         def kept(amplifier: Kind) -> Kind:
             fast = (amplifier.bandwidth or 0) > hertz
             return msgspec.structs.replace(amplifier, bandwidth=None) if fast else amplifier
@@ -46,6 +52,7 @@ class Amplifiers(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def behavioural_subcircuits(amplifiers: Amplifiers, supply: float) -> str:
+    """Their SPICE text, for a supply of ± so many volts."""
     buffer, comparator = amplifiers.buffer, amplifiers.comparator
     return "\n\n".join(
         [

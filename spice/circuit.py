@@ -50,6 +50,7 @@ class Averager:
 
     @property
     def resistors(self) -> list[float]:
+        """The ohms from each input."""
         largest = max(self.shares)
         return [LEAST_RESISTOR * largest / share for share in self.shares]
 
@@ -89,33 +90,41 @@ class Circuit:
 
     @cached_property
     def nodes(self) -> tuple[str, ...]:
+        """Ground, the inputs, and each element's node."""
         return (GROUND, *self.inputs, *(element.name for element in self.elements))
 
     @cached_property
     def pins(self) -> tuple[str, ...]:
+        """The inputs and outputs, as the subcircuit lists them."""
         return tuple(dict.fromkeys([*self.inputs, *self.outputs]))
 
     @cached_property
     def gates(self) -> list[MemristorGate]:
+        """Its memristor gates."""
         return [element for element in self.elements if isinstance(element, MemristorGate)]
 
     @cached_property
     def references(self) -> list[Reference]:
+        """Its sources of fixed voltages."""
         return [element for element in self.elements if isinstance(element, Reference)]
 
     @cached_property
     def stages(self) -> list[AmplifierStage]:
+        """Its amplifiers."""
         return [element for element in self.elements if isinstance(element, AmplifierStage)]
 
     @cached_property
     def memristors(self) -> list[str]:
+        """The name of each memristor, gate by gate."""
         return [f"{gate.name}_{k}" for gate in self.gates for k, _ in enumerate(gate.inputs, 1)]
 
     def amplifier(self, stage: AmplifierStage) -> Amplifier:
+        """The figures of this stage."""
         return self.amplifiers.comparator if stage.kind == "comparator" else self.amplifiers.buffer
 
     @property
     def counts(self) -> dict[str, int]:
+        """How many devices of each kind it has."""
         kinds = Counter[str](stage.kind for stage in self.stages)
         kinds["switch"] = sum(isinstance(element, Switch) for element in self.elements)
         resistors = sum(len(e.inputs) for e in self.elements if isinstance(e, Averager))
@@ -140,6 +149,7 @@ class Circuit:
         return volts
 
     def ideal_output(self, element: Element, volts: Mapping[str, Volts]) -> Volts:
+        """What a perfect element gives, for these voltages of its inputs."""
         inputs = np.array([volts[name] for name in element.inputs])
         result: Volts
         match element:

@@ -78,6 +78,7 @@ def frame_source(node: str, values: Volts, frame_time: float, edge: float = EDGE
 
 
 def device_subcircuit(device: Device, cycling: bool = False) -> str:
+    """The text of `hw_memristor`. `cycling` adds pins that vary it from frame to frame."""
     return str(device) if isinstance(device, Subcircuit) else memristor_subcircuit(device, cycling)
 
 

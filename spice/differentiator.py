@@ -61,10 +61,12 @@ class EventStage:
 
     @property
     def change(self) -> str:
+        """The node of the differentiator's output."""
         return f"{self.name}_change"
 
     @property
     def pulse(self) -> str:
+        """The node of the event pulses."""
         return f"{self.name}_pulse"
 
     @property
@@ -73,6 +75,7 @@ class EventStage:
         return f"x{self.name}_switch.state"
 
     def cards(self) -> list[str]:
+        """Its lines in a deck."""
         name, change = self.name, self.change
         lag = {"seconds": self.smoothing_seconds, "rest": self.rest}
         divider = {"gain": self.gain, "seconds": self.adaptation_seconds, "rest": self.rest}

@@ -33,6 +33,8 @@ class Chip:
 
 @dataclass(frozen=True, eq=False)
 class Drive:
+    """Input voltages, each frame's length in seconds, and the chip that they are applied to."""
+
     inputs: Volts  # frames × inputs
     frame_time: float
     chip: Chip = Chip()
@@ -61,6 +63,7 @@ class Drive:
         return 1.0
 
     def check(self, circuit: Circuit) -> None:
+        """Raise ValueError unless its arrays fit the circuit."""
         frames, chip = max(len(self), 1), self.chip
         for name, array, shape in (
             ("inputs", self.inputs, (frames, len(circuit.inputs))),

@@ -10,6 +10,8 @@ from typing import Protocol
 
 
 class Coefficients(Protocol):
+    """A device's parameters, by name."""
+
     r_on: float
     r_off: float
     drift: float  # the share of the film that one coulomb crosses
@@ -33,6 +35,7 @@ def clamped_share(s: float) -> float:
 
 
 def logistic_share(s: float) -> float:
+    """The share of the device that is on, for the state s = logit(share) / 4."""
     return 0.5 + 0.5 * tanh(2.0 * s)
 
 
@@ -42,6 +45,7 @@ def biolek_window(toward_on: float, s: float, p: Coefficients) -> float:
 
 
 def biolek_rate(v: float, i: float, s: float, p: Coefficients) -> float:
+    """The state's change in a second, under Biolek's window."""
     return p.drift * i * biolek_window(v, s, p)
 
 
@@ -55,6 +59,7 @@ def joglekar_rate(v: float, i: float, s: float, p: Coefficients) -> float:
 
 
 def vteam_rate(v: float, i: float, s: float, p: Coefficients) -> float:
+    """The state's change in a second, in the VTEAM model."""
     on = p.on_rate * (v / p.v_on - 1.0) ** p.alpha_on if v > p.v_on else 0.0
     off = p.off_rate * (-v / p.v_off - 1.0) ** p.alpha_off if -v > p.v_off else 0.0
     return (on - off) * biolek_window(v, s, p)

@@ -12,10 +12,12 @@ _BUILT_IN = ("min", "max", "tanh")
 
 
 def number(value: float) -> str:
+    """To twelve figures."""
     return f"{value:.12g}"
 
 
 def assignments(values: Mapping[str, float]) -> str:
+    """`name=value` for each, as a card takes them."""
     return " ".join(f"{name}={number(value)}" for name, value in values.items())
 
 

@@ -115,6 +115,7 @@ class Vteam(_Model, frozen=True, tag="vteam"):
 
     @property
     def coefficients(self) -> dict[str, float]:
+        """Its parameters, as the equations name them."""
         return super().coefficients | {
             "on_rate": abs(self.k_on) / self.thickness,
             "off_rate": abs(self.k_off) / self.thickness,
@@ -127,6 +128,7 @@ class Vteam(_Model, frozen=True, tag="vteam"):
 
     @property
     def threshold(self) -> float:
+        """The volts below which it never switches."""
         return min(abs(self.v_on), abs(self.v_off))
 
     @property
@@ -137,6 +139,7 @@ class Vteam(_Model, frozen=True, tag="vteam"):
         return self.thickness / min(on, off)
 
     def faster(self, factor: float) -> Self:
+        """The same device, switching `factor` times as fast."""
         return msgspec.structs.replace(self, k_on=self.k_on * factor, k_off=self.k_off * factor)
 
 

@@ -19,6 +19,7 @@ class Subcircuit(msgspec.Struct, frozen=True, tag_field="model", tag="subcircuit
 
     @classmethod
     def parse(cls, text: str) -> "Subcircuit":
+        """The device in a user's SPICE text."""
         cards = _cards(text)
         pins = _definitions(cards)
         used = {word for line in cards if line[0] in "xX" for word in _positional(line)[-1:]}

@@ -7,6 +7,7 @@ from software_ref.network import Network, Tree, Votes
 
 
 def numbered(name: str, index: int, network: Network) -> str:
+    """A decision's node name: `name`, with its index if the network has several decisions."""
     return name if len(network.decisions) == 1 else f"{name}_{index}"
 
 
@@ -29,6 +30,7 @@ def add_score(builder: Builder, name: str, terms: Sequence[tuple[int, str]]) -> 
 
 
 def shifted(builder: Builder, node: str, shift: int) -> str:
+    """The node that is `node` times 2^shift."""
     name = f"{node}_x{1 << shift}" if shift else node
     if name not in builder:
         builder.apply(name, Op.DOUBLE, shifted(builder, node, shift - 1))

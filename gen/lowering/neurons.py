@@ -8,6 +8,7 @@ from software_ref.network.neurons import Neuron, Quantile, Sum
 
 
 def neuron_name(neuron: Neuron) -> str:
+    """The name of a neuron's node, such as `max_62_74`."""
     return f"{neuron.statistic}_{neuron.first}_{neuron.last}"
 
 

@@ -86,6 +86,7 @@ class Chain:
 
     @property
     def bank(self) -> Cochlea:
+        """The model's cochlea."""
         return cochlea_of(self.core.model)
 
     @property
@@ -102,6 +103,7 @@ class Chain:
 
     @property
     def speed_note(self) -> str:
+        """What it assumes of the memristors' speed, in words."""
         if not self.core.circuit.gates:
             return "the core has no memristors"
         if not (self.switching_seconds and self.speedup):
@@ -113,6 +115,7 @@ class Chain:
 
     @cached_property
     def channels(self) -> list[Channel]:
+        """A channel for each bin that the core reads."""
         core, bank, coding = self.core, self.bank, self.core.model.coding
         at_floor = float(core.codes.volts((math.log(bank.floor) - coding.offset) / coding.step))
         shared = bank.quality, bank.envelope_seconds, bank.floor / bank.full_scale**2
@@ -135,6 +138,7 @@ class Chain:
 
     @cached_property
     def stages(self) -> list[EventStage]:
+        """An event stage for each decision."""
         detector, rests = self.design.detector, resting_discriminants(self.core.model)
         levels = detector.knee, detector.threshold, detector.threshold * detector.release
         times = detector.smoothing_seconds, detector.adaptation_seconds
@@ -149,6 +153,7 @@ class Chain:
 
     @property
     def pins(self) -> list[str]:
+        """The pins of `hw_chain`, in order."""
         nodes = (node for stage in self.stages for node in (stage.change, stage.pulse))
         return ["sound", *self.core.circuit.pins, *nodes]
 
@@ -161,6 +166,7 @@ class Chain:
 
     @property
     def summary(self) -> str:
+        """Its devices, counted in one line."""
         return (
             f"channels {len(self.channels)}, {self.core.summary}, "
             f"differentiators and memristive switches {len(self.stages)}"
@@ -168,6 +174,7 @@ class Chain:
 
     @property
     def manifest(self) -> dict[str, Any]:
+        """What `circuit.json` says of it."""
         return {
             "top": "hw_chain",
             "pins": self.pins,
@@ -200,7 +207,7 @@ class Chain:
     def stimulus_files(self, sound: Floats) -> dict[str, str | bytes]:
         """`sound` is at the cochlea's rate, with full scale at ±1."""
         rate, factor = self.bank.rate, self.oversampling
-        blocks = resample([as_played(sound, rate)], rate, rate * factor, len(sound) * factor)
+        blocks = resample([as_played(sound, self.bank)], rate, rate * factor, len(sound) * factor)
         fine = np.concatenate(list(blocks))
         step, seconds = 1 / (rate * factor), len(sound) / rate
         lines = [

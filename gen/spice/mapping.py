@@ -31,20 +31,26 @@ class Scale(NamedTuple):
 
     @classmethod
     def centred(cls, interval: Interval, gain: float) -> "Scale":
+        """`gain` volts a unit, with the middle of the interval at 0 V."""
         return cls(gain, -gain * (interval.low + interval.high) / 2)
 
     @classmethod
     def spanning(cls, interval: Interval, swing: float) -> "Scale":
+        """The interval across `swing` volts, centred on 0 V."""
         return cls.centred(interval, swing / max(interval.high - interval.low, 1))
 
     def volts(self, values: ArrayLike) -> Floats:
+        """The voltages that stand for these values."""
         return self.gain * np.asarray(values, dtype=np.float64) + self.bias
 
     def values(self, volts: Floats) -> Floats:
+        """The values that these voltages stand for."""
         return (volts - self.bias) / self.gain
 
 
 class Signal(NamedTuple):
+    """A node, and how its voltage stands for a value."""
+
     node: str
     scale: Scale
 

@@ -25,6 +25,7 @@ class Calibration:
 
     @classmethod
     def choose(cls, circuit: Circuit, training_inputs: Floats) -> "Calibration":
+        """From (frames × inputs) volts."""
         ideal = circuit.ideal(training_inputs)
         nearest, margins = {}, {}
         for index, stage in enumerate(circuit.stages):

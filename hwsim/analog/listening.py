@@ -49,17 +49,21 @@ class Listening:
 
     @property
     def signals_off(self) -> list[str]:
+        """The signals whose error is over its tolerance."""
         return [name for name, most in TOLERANCES.items() if not self.errors[name] <= most]
 
     @property
     def passed(self) -> bool:
+        """Whether all signals are within tolerance, and only events near a threshold differ."""
         return not self.signals_off and all(each.grazing for each in self.differences)
 
     @property
     def largest_lag(self) -> float | None:
+        """In seconds; None if no event has a partner."""
         return max(map(abs, self.lags), default=None)
 
     def count(self, kind: str) -> int:
+        """The events that are "missed", "extra" or "shifted"."""
         return sum(each.kind == kind for each in self.differences)
 
     def boundary_score(self, trace: Trace) -> BoundaryScore | None:

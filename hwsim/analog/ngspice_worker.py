@@ -18,6 +18,7 @@ JOB, RESULT = "job.json", "result.npz"
 
 
 def simulate(library: str, deck: str, probes: list[str]) -> tuple[dict[str, Any], float]:
+    """Each probe's values at every step, and the CPU seconds of the analysis."""
     from PySpice.Spice.NgSpice.Shared import NgSpiceShared
 
     class Ngspice(NgSpiceShared):
@@ -44,11 +45,13 @@ def simulate(library: str, deck: str, probes: list[str]) -> tuple[dict[str, Any]
 
 
 def main() -> None:
+    """Run the job in the working folder."""
     job = json.loads(Path(JOB).read_text())
     (read_frames if "frames" in job else read_waveforms)(job)
 
 
 def read_waveforms(job: dict[str, Any]) -> None:
+    """Save a chain's nodes at every step."""
     probes = list(dict.fromkeys([*job["nodes"], *job["states"]]))
     vectors, seconds = simulate(sys.argv[1], job["deck"], probes)
     reached = vectors["time"].max(initial=0)
@@ -61,6 +64,7 @@ def read_waveforms(job: dict[str, Any]) -> None:
 
 
 def check_probes(vectors: dict[str, Any], probes: list[str], states: list[str]) -> None:
+    """End the process if a probe is missing or not finite."""
     for name in states:  # an edited deck may have a resistor in a device's place
         vectors.setdefault(name, np.zeros(1))
     if missing := [name for name in probes if name not in vectors]:
@@ -70,6 +74,7 @@ def check_probes(vectors: dict[str, Any], probes: list[str], states: list[str]) 
 
 
 def read_frames(job: dict[str, Any]) -> None:
+    """Save a core's voltages at the end of each frame, its traces and its power."""
     supplies = [name for pair in job["supplies"] for name in pair]
     probes = list(dict.fromkeys([*job["nodes"], *job["states"], *supplies]))
     vectors, seconds = simulate(sys.argv[1], job["deck"], probes)

@@ -23,6 +23,7 @@ _tables = lru_cache(maxsize=16)(Tables)
 
 
 def can_solve(circuit: Circuit) -> bool:
+    """Whether the fast solver has equations for all of the circuit's parts."""
     return circuit.level == "behavioural" and not isinstance(circuit.device, Subcircuit)
 
 
@@ -33,6 +34,7 @@ def simulate(circuit: Circuit, drive: Drive, *, trace: bool = False) -> Transien
 
 
 def solve(circuit: Circuit, drive: Drive, *, trace: bool = False) -> Transient:
+    """Simulate the circuit without ngspice. `trace` also samples its outputs within each frame."""
     device, chip, frames = circuit.device, drive.chip, len(drive)
     if isinstance(device, Subcircuit) or not can_solve(circuit):
         raise ValueError("the solver models neither subcircuits nor transistors; use `simulate`")

@@ -90,6 +90,7 @@ class Tables:
         self.live = self._live(circuit)
 
     def resistors_times(self, factors: Floats | float) -> Table:
+        """The table of resistors, each times its factor."""
         resistors = self.resistors.copy()
         resistors["siemens"] /= factors
         for node in self.nodes[self.nodes["kind"] == AVERAGER]:
@@ -98,6 +99,7 @@ class Tables:
         return resistors
 
     def places(self, names: Sequence[str]) -> NDArray[np.uint64]:
+        """The index of each named node."""
         return np.array([self.index[name] for name in names], np.uint64)
 
     def _live(self, circuit: Circuit) -> NDArray[np.uint64]:

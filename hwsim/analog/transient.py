@@ -20,6 +20,8 @@ class SimulationError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Transient:
+    """The result of a transient analysis, frame by frame."""
+
     volts: Mapping[str, Floats]  # node → its voltage at the end of each frame
     energy: Floats  # joules in each frame
     travel: Floats  # the range of each memristor's on-share; NaN inside a user's subcircuit
@@ -28,4 +30,5 @@ class Transient:
 
     @property
     def never_switched(self) -> int | None:
+        """How many memristors kept their state; None for a user's subcircuit."""
         return None if np.isnan(self.travel).any() else int(np.sum(self.travel < SWITCHED))

@@ -41,6 +41,8 @@ class UnreadableError(Exception):
 
 
 class Net(NamedTuple):
+    """A wire's literals, lowest bit first."""
+
     bits: tuple[int, ...]
     signed: bool = False
 
@@ -164,27 +166,33 @@ class ClockCycle:
     copies: list[int]  # by the module's own literals
 
     def bits(self, own: Sequence[int]) -> tuple[int, ...]:
+        """The module's own literals, in this cycle."""
         return tuple(self.copies[bit] for bit in own)
 
     def word(self, net: Net) -> Word:
+        """The net's value in this cycle."""
         return (trimmed if net.signed else unsigned)(self.bits(net.bits))
 
     def __getitem__(self, name: str) -> Word:
         return self.word(self.module.nets[name])
 
     def flag(self, name: str) -> int:
+        """The literal of a one-bit net."""
         return self[name][0]
 
     @property
     def state(self) -> tuple[int, ...]:
+        """The registers' bits before the edge."""
         return self.bits(self.module.state)
 
     @property
     def next_state(self) -> tuple[int, ...]:
+        """The registers' bits after the edge."""
         return self.bits(self.module.next_state)
 
     @property
     def choices(self) -> list[Choice]:
+        """Every multiplexer's words in this cycle."""
         return [
             Choice(*(unsigned(self.bits(bits)) for bits in choice))
             for choice in self.module.choices

@@ -45,6 +45,8 @@ class _Count:
 
 
 class Invariants:
+    """Facts about a stream core's registers, carried from one beat of a frame to the next."""
+
     def __init__(self, problem: ProofProblem) -> None:
         self.problem, self.circuit, self.samples = problem, problem.circuit, problem.samples
         self.specification, self.expected = problem.specification, problem.expected

@@ -16,6 +16,8 @@ from hwsim.proof.words import Word
 
 @dataclass(frozen=True, eq=False)
 class Lemma:
+    """A literal to prove true, with the lemmas that it may assume."""
+
     holds: int
     given: Sequence["Lemma"] = field(default=(), repr=False)
     cut: Sequence[Word] = field(default=(), repr=False)  # the solver looks no further back
@@ -23,6 +25,8 @@ class Lemma:
 
 @dataclass(frozen=True)
 class Checked:
+    """The lemmas that were proved, and those where a fault may lie."""
+
     proved: set[Lemma]
     suspects: list[Lemma]  # not proved although all that they were given is; a fault starts there
 

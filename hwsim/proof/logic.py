@@ -15,18 +15,23 @@ def nodes_of(literals: Iterable[int]) -> set[int]:
 
 
 class LogicGraph:
+    """Gates over variables. Each method returns a literal, and equal gates are made once."""
+
     def __init__(self) -> None:
         self.gates: list[tuple[int, int] | None] = [None]  # None for the constant and each variable
         self._known: dict[tuple[int, int], int] = {}
 
     def variable(self) -> int:
+        """A new free variable."""
         self.gates.append(None)
         return 2 * len(self.gates) - 2
 
     def variables(self, count: int) -> tuple[int, ...]:
+        """So many new free variables."""
         return tuple(self.variable() for _ in range(count))
 
     def both(self, left: int, right: int) -> int:
+        """left and right."""
         if left > right:
             left, right = right, left
         if left == FALSE or left == right ^ 1:
@@ -40,23 +45,29 @@ class LogicGraph:
         return literal
 
     def either(self, left: int, right: int) -> int:
+        """left or right."""
         return self.both(left ^ 1, right ^ 1) ^ 1
 
     def implies(self, premise: int, conclusion: int) -> int:
+        """The conclusion, or not the premise."""
         return self.either(premise ^ 1, conclusion)
 
     def choose(self, flag: int, yes: int, no: int) -> int:
+        """`yes` if flag, else `no`."""
         if yes == no == TRUE:
             return TRUE
         return self.either(self.both(flag, yes), self.both(flag ^ 1, no))
 
     def same(self, left: int, right: int) -> int:
+        """left equals right."""
         return self.choose(left, right, right ^ 1)
 
     def all(self, literals: Iterable[int]) -> int:
+        """True if every literal is."""
         return reduce(self.both, literals, TRUE)
 
     def any(self, literals: Iterable[int]) -> int:
+        """True if some literal is."""
         return reduce(self.either, literals, FALSE)
 
     def cone(self, literals: Iterable[int], stop: Container[int] = ()) -> list[int]:

@@ -18,6 +18,7 @@ from hwsim.proof.words import Word
 
 
 def parallel_claims(latency: int) -> dict[str, str]:
+    """What is claimed of a core of `latency` clocks, in words, by name."""
     later = f"{latency} clock{'s' * (latency > 1)} later" if latency else "at once"
     claims = {
         "scores": f"every frame's scores equal the specification's, {later}",
@@ -30,6 +31,7 @@ def parallel_claims(latency: int) -> dict[str, str]:
 
 
 def parallel_goals(problem: ProofProblem, latency: int) -> dict[str, Goal]:
+    """The goal behind each of `parallel_claims`."""
     return _result_goals(problem, latency) | _control_goals(problem, latency)
 
 

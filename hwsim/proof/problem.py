@@ -41,11 +41,13 @@ class ProofProblem:
         self.samples = Samples.of_frames(self.circuit, self.frame, _sample_frames(self.network))
 
     def new_frame(self) -> dict[int, Word]:
+        """Free variables for the code of every bin."""
         bits, bins = self.network.coding.bits, self.network.front_end.bins
         return {number: self.circuit.variables(bits) for number in range(1, bins + 1)}
 
 
 def bin_ports(frame: Mapping[int, Word]) -> dict[str, Word]:
+    """A frame's words, by the names of their ports."""
     return {f"bin_{number}": bits for number, bits in frame.items()}
 
 

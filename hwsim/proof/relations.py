@@ -16,6 +16,8 @@ _NEGLIGIBLE = 1e-9  # of a column's variance
 
 
 class Relations:
+    """Finds the exact linear relations among columns of samples."""
+
     def __init__(self, columns: Sequence[Integers]) -> None:
         self._values = np.array(columns)
         centred = self._values - self._values.mean(axis=1, keepdims=True)

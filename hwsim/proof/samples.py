@@ -21,6 +21,7 @@ class Samples:
 
     @classmethod
     def of_frames(cls, circuit: LogicGraph, bins: Mapping[int, Word], codes: Integers) -> "Samples":
+        """With the variables of `bins` set to these (frames × bins) codes."""
         given = {}
         for number, bits in bins.items():
             for place, literal in enumerate(bits):
@@ -42,6 +43,7 @@ class Samples:
         return values[literal >> 1] ^ ones if literal & 1 else values[literal >> 1]
 
     def first_false(self, literal: int) -> int | None:
+        """The first sample in which the literal is false, if any."""
         wrong = self[literal ^ 1]
         return (wrong & -wrong).bit_length() - 1 if wrong else None
 
@@ -50,9 +52,11 @@ class Samples:
         return trimmed([self[bit] for bit in word])
 
     def varies(self, word: Word) -> bool:
+        """Whether the word differs between samples."""
         return any(self[bit] not in (0, self._ones) for bit in word)
 
     def numbers(self, word: Word) -> Integers:
+        """The word's value in each sample."""
         size = (self.count + 7) // 8
         packed = np.frombuffer(b"".join(self[bit].to_bytes(size, "little") for bit in word), "u1")
         bits = np.unpackbits(packed.reshape(-1, size), axis=1, count=self.count, bitorder="little")

@@ -17,6 +17,8 @@ from hwsim.proof.words import Word
 
 
 class Extremum(NamedTuple):
+    """A multiplexer that picks the larger, or the smaller, of its two words."""
+
     largest: bool
     operands: tuple[Word, Word]
 

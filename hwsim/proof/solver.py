@@ -27,27 +27,36 @@ FOR_WHOLE_CORES = (*AT_A_GLANCE, "iprove", _TO_THE_END)  # iprove sweeps for equ
 
 
 class Deadline:
+    """A moment so many seconds from now."""
+
     def __init__(self, seconds: float) -> None:
         self._end = time.monotonic() + seconds
 
     def left(self) -> float:
+        """The seconds that remain."""
         return max(self._end - time.monotonic(), 0)
 
     @property
     def passed(self) -> bool:
+        """Whether no time remains."""
         return not self.left()
 
     def enforce(self) -> None:
+        """Raise TimeoutExpired if it has passed."""
         if self.passed:
             raise subprocess.TimeoutExpired("prove", 0)
 
 
 class Question(NamedTuple):
+    """Whether a literal can be true, as ABC reads it."""
+
     aiger: bytes  # questions of one shape have the same bytes, and are answered once
     variables: list[int]  # the nodes that its inputs stand for
 
 
 class Answer(NamedTuple):
+    """ABC's answer to a question."""
+
     possible: bool
     inputs: tuple[int, ...] = ()  # that make it true
 
@@ -73,6 +82,8 @@ def question(circuit: LogicGraph, literal: int, cut: Iterable[Word] = ()) -> Que
 
 
 class Solver:
+    """Puts questions to ABC, and remembers the answers."""
+
     def __init__(self) -> None:
         self._answers: dict[bytes, Answer] = {}
 

@@ -53,6 +53,7 @@ class Specification:
 
     @property
     def verilog(self) -> str:
+        """The text of the combinational module."""
         bits = self.network.coding.bits
         ports = [f"input wire [{bits - 1}:0] bin_{number}" for number in self.bins]
         ports += [f"output wire signed [{self._width - 1}:0] {CLASS}"]
@@ -64,6 +65,7 @@ class Specification:
         return "\n".join([f"module {TOP} (\n{declarations}\n);", *lines, "endmodule\n"])
 
     def quantile(self, neuron: Quantile) -> str:
+        """The wire that holds the neuron's value."""
         return self.sorted[neuron.bins][-1][neuron.rank - 1]
 
     def _number(self, value: int) -> str:

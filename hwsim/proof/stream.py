@@ -19,6 +19,7 @@ from hwsim.proof.words import Word
 
 
 def stream_claims(bins: int) -> dict[str, str]:
+    """What is claimed of a core of `bins` beats a frame, in words, by name."""
     return {
         "class": f"from the start state, any {bins}-beat frame gets the specification's class",
         "restart": "rst or a tlast beat, in any state, brings back the start state",
@@ -31,6 +32,7 @@ def stream_claims(bins: int) -> dict[str, str]:
 
 
 def stream_goals(problem: ProofProblem) -> dict[str, Goal]:
+    """The goal behind each of `stream_claims`."""
     stream = _Stream(problem)
     return {"class": stream.frame_goal(), **stream.clock_goals()}
 

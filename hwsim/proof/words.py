@@ -17,10 +17,12 @@ def trimmed(bits: Sequence[int]) -> Word:
 
 
 def unsigned(bits: Sequence[int]) -> Word:
+    """The word of these bits, with no sign among them."""
     return trimmed([*bits, FALSE])
 
 
 def constant(value: int) -> Word:
+    """The word of a fixed number."""
     return trimmed([value >> place & 1 for place in range(value.bit_length() + 1)])
 
 
@@ -35,10 +37,12 @@ def _aligned(left: Word, right: Word, spare: int = 0) -> Iterable[tuple[int, int
 
 
 def equal(circuit: LogicGraph, left: Word, right: Word) -> int:
+    """The literal of left = right."""
     return circuit.all(circuit.same(*bits) for bits in _aligned(left, right))
 
 
 def add(circuit: LogicGraph, left: Word, right: Word, subtract: bool = False) -> Word:
+    """left ± right, wide enough never to overflow."""
     carry, total = int(subtract), []
     for a, b in _aligned(left, right, spare=1):
         alike = circuit.same(a, b ^ subtract)
@@ -48,6 +52,7 @@ def add(circuit: LogicGraph, left: Word, right: Word, subtract: bool = False) ->
 
 
 def at_least(circuit: LogicGraph, left: Word, right: Word) -> int:
+    """The literal of left ≥ right."""
     *digits, (left_sign, right_sign) = _aligned(left, right)
     answer = TRUE
     for a, b in (*digits, (right_sign, left_sign)):
@@ -58,12 +63,14 @@ def at_least(circuit: LogicGraph, left: Word, right: Word) -> int:
 
 
 def within(circuit: LogicGraph, word: Word, low: int, high: int) -> int:
+    """The literal of low ≤ word ≤ high."""
     return circuit.both(
         at_least(circuit, word, constant(low)), at_least(circuit, constant(high), word)
     )
 
 
 def larger(circuit: LogicGraph, left: Word, right: Word) -> Word:
+    """The larger of two words."""
     first = at_least(circuit, left, right)
     return trimmed([circuit.choose(first, *bits) for bits in _aligned(left, right)])
 

@@ -30,14 +30,17 @@ class BoundaryScore:
 
     @property
     def precision(self) -> float | None:
+        """The share of events that mark a boundary."""
         return self.hits / self.events if self.events else None
 
     @property
     def recall(self) -> float | None:
+        """The share of boundaries that an event marks."""
         return self.hits / self.boundaries if self.boundaries else None
 
     @property
     def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
         return 2 * self.hits / max(self.events + self.boundaries, 1)
 
     @property

@@ -12,14 +12,17 @@ from software_ref.chain.boundaries import boundaries_of
 from software_ref.chain.reference import cochlea_of
 from software_ref.data.folder_layout import beside
 from software_ref.errors import InputError, option
+from software_ref.front_end import Cochlea
 from software_ref.model import Model
 
 
 @dataclass(frozen=True)
 class Excerpt:
+    """Part of a recording, as a cochlea hears it. `Excerpt.of` makes one."""
+
     recording: Recording
-    rate: int
-    first: int  # samples at `rate`
+    bank: Cochlea
+    first: int  # samples at the bank's rate
     stop: int
     segments: list[Segment] | None = None  # of the whole recording
 
@@ -47,24 +50,28 @@ class Excerpt:
                 f"{option('start')} and {option('end')}"
             )
         stop = min(round(until * bank.rate), recording.samples_at(bank.rate))
-        return cls(recording, bank.rate, round(start * bank.rate), stop, segments)
+        return cls(recording, bank, round(start * bank.rate), stop, segments)
 
     @property
     def start(self) -> float:
-        return self.first / self.rate
+        """In seconds from the start of the recording."""
+        return self.first / self.bank.rate
 
     @property
     def seconds(self) -> float:
-        return (self.stop - self.first) / self.rate
+        """Its length."""
+        return (self.stop - self.first) / self.bank.rate
 
     @property
     def boundaries(self) -> list[float]:
+        """The seconds within it at which the label changes."""
         inside = (self.start, self.start + self.seconds)
         return [time for time in boundaries_of(self.segments or []) if inside[0] < time < inside[1]]
 
     def read(self) -> Floats:
+        """Its samples, with full scale at ±1."""
         parts, done = [], 0
-        for block in self.recording.blocks(self.rate):
+        for block in self.recording.blocks_for(self.bank):
             parts.append(block[max(self.first - done, 0) : self.stop - done].copy())
             if (done := done + len(block)) >= self.stop:
                 break

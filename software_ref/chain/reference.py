@@ -52,16 +52,18 @@ def resting_discriminants(model: Model) -> Floats:
     return rest
 
 
-def as_played(sound: Floats, rate: int) -> Floats:
+def as_played(sound: Floats, bank: Cochlea) -> Floats:
     """What reference and circuit both hear: the band that the bank is fitted for, faded in and out.
 
     Samples do not settle what lies between them at half the rate, nor at an abrupt end.
     """
+    if bank.remove_dc:  # an offset that fades in would ring, and make an event at each end
+        sound = sound - sound.mean()
     lags = np.arange(_BAND_TAPS) - _BAND_TAPS // 2
     taps = 2 * FITTED * np.sinc(2 * FITTED * lags) * np.kaiser(_BAND_TAPS, 9)
     band = np.convolve(sound, taps)[_BAND_TAPS // 2 :][: len(sound)]
     from_an_end = np.minimum(np.arange(len(sound)), np.arange(len(sound))[::-1])
-    fade = np.sin(np.pi / 2 * np.minimum(from_an_end / (_FADE_SECONDS * rate), 1)) ** 2
+    fade = np.sin(np.pi / 2 * np.minimum(from_an_end / (_FADE_SECONDS * bank.rate), 1)) ** 2
     played: Floats = band * fade
     return played
 
@@ -71,13 +73,14 @@ def running_discriminants(model: Model, sound: Floats) -> Floats:
     bank = cochlea_of(model)
     if not len(sound):
         raise InputError("the sound has no samples")
-    sound = as_played(check_sound(sound), bank.rate)
+    sound = as_played(check_sound(sound), bank)
     first = bank.delay + 1 - bank.window_length
     batches = bank.stream([sound, np.zeros(bank.delay)], range(first, first + len(sound)))
     return np.concatenate([discriminants(model, levels) for levels in batches])
 
 
 def changes(model: Model, discriminant: Floats, detector: Detector) -> Floats:
+    """The differentiator's output for (samples × decisions) discriminants, in log units."""
     from software_ref.chain.dynamics import differentiate  # loads Numba
 
     rate = cochlea_of(model).rate
@@ -94,6 +97,7 @@ def pulses_of(change: Floats, detector: Detector, shift: float = 0, slack: float
 
 
 def switch_of(pulses: Integers, detector: Detector, rate: float) -> Floats:
+    """The share of each switch that is on, for pulses sampled at `rate` hertz."""
     from software_ref.chain.dynamics import switch
 
     return switch(pulses, rate * detector.switch_seconds)

@@ -9,6 +9,8 @@ from software_ref.arrays import Floats, Integers
 
 
 class Event(NamedTuple):
+    """The start of a pulse of one decision."""
+
     seconds: float
     decision: int
     rising: bool
@@ -26,6 +28,7 @@ class Trace:
 
     @property
     def events(self) -> list[Event]:
+        """The start of every pulse, in order of time."""
         return events_of(self.times, self.pulses)
 
 

@@ -20,14 +20,17 @@ class Journal:
         )
 
     def add(self, rows: list[Row]) -> None:
+        """Store the rows, all or none."""
         records = [(row["point"], row["chip"], json.dumps(row)) for row in rows]
         with self._database:
             self._database.executemany("INSERT OR REPLACE INTO chips VALUES (?, ?, ?)", records)
 
     def done(self) -> set[tuple[int, int]]:
+        """The point and number of each stored chip."""
         return set(self._database.execute("SELECT point, chip FROM chips"))
 
     def rows(self) -> Iterator[Row]:
+        """The stored rows, in order."""
         for (row,) in self._database.execute("SELECT row FROM chips ORDER BY point, chip"):
             yield json.loads(row)
 

@@ -75,12 +75,14 @@ class Sweep:
 
     @cached_property
     def values(self) -> dict[str, list[str]]:
+        """Each axis's values, with ranges written out."""
         given = self.axes or ({} if self.chips else DEFAULT_AXES)
         order = (axis for axis in DESIGN_AXES + VARIATION_AXES if axis in given)
         return {axis: _expanded(axis, given[axis]) for axis in order}
 
     @cached_property
     def points(self) -> list[Point]:
+        """Every crossing of the axes; the last axis varies fastest."""
         count = math.prod(map(len, self.values.values()))
         if count > MAX_POINTS:
             raise InputError(

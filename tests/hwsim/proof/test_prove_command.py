@@ -1,6 +1,7 @@
 import json
 
 from gen.verilog import emit_verilog
+from hwsim.proof import prove_core
 from software_ref.catalogue import load_model
 
 
@@ -45,3 +46,10 @@ def test_bad_input_names_its_cause(command, tmp_path):
         ended = command("hwsim", "prove", "dcl-iy", *arguments, **environment)
         assert (ended.returncode, ended.stdout) == (2, "")
         assert cause in ended.stderr
+
+
+def test_an_emitted_core_is_proved_as_it_is_on_disk(tmp_path):
+    core = emit_verilog(load_model("dcl-iy"), tmp_path)
+    assert prove_core(core).proved
+    (tmp_path / core.source_name).write_text(core.verilog.replace("score > ", "score >= "))
+    assert prove_core(core).verdict == "refuted"
