@@ -13,9 +13,9 @@ __all__ = ["lower", "reference_outputs"]
 def lower(model: Model) -> Netlist:
     """A netlist whose outputs are each decision's score, and the class, for a pair or a network.
 
-    Example
-    -------
-        interpret(lower(model), codes)["class"]
+    Examples
+    --------
+    >>> interpret(lower(model), codes)["class"]  # doctest: +SKIP
     """
     network = require_network(model, "a netlist")
     builder = Builder()

@@ -177,9 +177,9 @@ class AnalogCore:
 def build_circuit(model: Model, design: Design | None = None) -> AnalogCore:
     """A pair or a network as a memristor circuit of this design, without writing any file.
 
-    Example
-    -------
-        build_circuit(model, Design(fan_in=4)).summary
+    Examples
+    --------
+    >>> build_circuit(model, Design(fan_in=4)).summary  # doctest: +SKIP
     """
     first, *_ = model.steps().values()
     return to_circuit(first, model, design or Design())

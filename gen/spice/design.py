@@ -32,10 +32,10 @@ def parts_as_input() -> Iterator[None]:
 class Design(Record, frozen=True):
     """The device, voltages, timing and amplifiers of a circuit.
 
-    Example
-    -------
-        build_circuit(model, Design(swing=2.0, fan_in=4))
-        build_circuit(model, Design.from_options("vteam", frame_time="32ms"))
+    Examples
+    --------
+    >>> build_circuit(model, Design(swing=2.0, fan_in=4))  # doctest: +SKIP
+    >>> build_circuit(model, Design.from_options("vteam", frame_time="32ms"))  # doctest: +SKIP
     """
 
     device: Device = DEVICES["biolek"]

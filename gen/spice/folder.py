@@ -34,9 +34,9 @@ def emit_spice(
 
     Returns the circuit, which knows its folder, so that `verify_spice` runs the files there.
 
-    Example
-    -------
-        hwsim.verify(hwsim.emit_spice(model, "build/words-spice"), data).passed
+    Examples
+    --------
+    >>> hwsim.verify(hwsim.emit_spice(model, "build/words"), data).passed  # doctest: +SKIP
     """
     core = build_circuit(model, design)
     files: dict[str, str | bytes]

@@ -113,9 +113,10 @@ def listen(
 
     `folder` holds emitted decks to check in place of fresh ones; `output` keeps what was run.
 
-    Example
-    -------
-        listen(Chain(build_circuit(model)), Excerpt.of(model, Recording.open("a.wav"))).passed
+    Examples
+    --------
+    >>> excerpt = Excerpt.of(model, Recording.open("a.wav"))  # doctest: +SKIP
+    >>> listen(Chain(build_circuit(model)), excerpt).passed  # doctest: +SKIP
     """
     check_length(chain, excerpt.seconds)
     if folder and output and output.resolve() == folder.resolve():

@@ -67,9 +67,9 @@ def verify_spice(
         Made-up frames follow, at each threshold and for whatever the data lacks.
     output : a folder that keeps what was run.
 
-    Example
-    -------
-        hwsim.verify(hwsim.emit_spice(model, "build/words-spice"), data).passed
+    Examples
+    --------
+    >>> hwsim.verify(hwsim.emit_spice(model, "build/words"), data).passed  # doctest: +SKIP
     """
     model, circuit, design = core.model, core.circuit, core.design
     sample = covering_sample(core.network, DrivingFrames(model, data).codes, frames)

@@ -72,10 +72,10 @@ def synthesise(
     seed : of the placer.
     place : False gives the counts alone, sooner, with no `fmax_mhz`.
 
-    Example
-    -------
-        core = hwsim.emit_verilog(model, "build/words", takes="pcm")
-        hwsim.synthesise(core, "up5k").cells
+    Examples
+    --------
+    >>> core = hwsim.emit_verilog(model, "build/words", takes="pcm")  # doctest: +SKIP
+    >>> hwsim.synthesise(core, "up5k").cells  # doctest: +SKIP
     """
     default = LOGIC_TARGET if network_of(core.model) else ARITHMETIC_TARGET
     target, fmax = target_named(device or default), None

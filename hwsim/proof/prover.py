@@ -92,9 +92,9 @@ def prove_core(
     Text that simulation and synthesis could read differently is "unproved", with the line as the
     reason. Other kinds of model, and a Yosys or a solver that does not work, raise InputError.
 
-    Example
-    -------
-        hwsim.prove(hwsim.emit_verilog(model, "build/words")).proved
+    Examples
+    --------
+    >>> hwsim.prove(hwsim.emit_verilog(model, "build/words")).proved  # doctest: +SKIP
     """
     specified = specify(core)
     if not (math.isfinite(timeout) and 0 < timeout <= MAX_TIMEOUT):

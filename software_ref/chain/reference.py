@@ -108,9 +108,9 @@ def reference_trace(model: Model, sound: Floats, detector: Detector | None = Non
 
     `sound` is one channel at the cochlea's rate, with full scale at ±1.
 
-    Example
-    -------
-        reference_trace(model, sound).events
+    Examples
+    --------
+    >>> reference_trace(model, sound).events  # doctest: +SKIP
     """
     detector, rate = detector or Detector(), cochlea_of(model).rate
     discriminant = running_discriminants(model, sound)

@@ -7,6 +7,8 @@ from hypothesis import given
 from gen.sample import covering_rows, covering_sample
 from gen.stimulus import corner_frames, random_frames, threshold_frames
 from gen.thresholds import standing
+from gen.verilog import core_for
+from hwsim.digital.verification import verify_rtl
 from software_ref.catalogue import NETWORKS, load_model
 from software_ref.coding import Coding
 from software_ref.front_end import Table
@@ -56,6 +58,14 @@ def test_any_threshold_one_code_off_changes_the_class_of_a_corner(name):
     codes = corner_frames(network).codes
     right = network.integer_class(codes)
     assert all((each.integer_class(codes) != right).any() for each in one_code_off(network))
+
+
+@pytest.mark.parametrize("arch", ["parallel", "stream"])
+def test_verilog_with_a_threshold_one_code_off_fails_without_data(arch):
+    network = wide(ArgMax(), "abc", 3)
+    faulty = core_for(one_code_off(network)[3], arch=arch).verilog
+    result = verify_rtl(core_for(network, arch=arch), frames=1, verilog=faulty)
+    assert (result.passed, result.mismatches > 0) == (False, True)
 
 
 @given(networks())

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from scipy.integrate import solve_ivp
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
@@ -36,6 +37,12 @@ def test_events_and_switch_follow_a_change_of_pitch():
     assert [event.seconds for event in events] == pytest.approx([0.203, 0.403], abs=0.003)
     assert trace.switch[[0, 3000, 6200, -1], 0] == pytest.approx([0.5, 0, 1, 0], abs=0.01)
     assert np.sign(trace.discriminant[[3000, 6200], 0]).tolist() == [-1, 1]
+
+
+def test_an_offset_makes_no_event_in_a_bank_that_removes_dc():
+    pair = replace(PAIR, front_end=Cochlea(remove_dc=True))
+    assert reference_trace(pair, np.full(4000, 0.05)).events == []
+    assert reference_trace(PAIR, np.full(4000, 0.05)).events
 
 
 def test_silence_makes_no_event():

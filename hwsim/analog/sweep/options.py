@@ -57,9 +57,9 @@ def sweep_circuit(
     bits : the width of the input codes; by default the model's.
     jobs, scheduler : local cores, or the address of a Dask scheduler.
 
-    Example
-    -------
-        hwsim.sweep(model, data, ratio=[10, 1000], spread="10%", chips=20).points["yield"]
+    Examples
+    --------
+    >>> hwsim.sweep(model, data, ratio=[10, 1000], spread="10%").points  # doctest: +SKIP
     """
     share = quantity(target, option("target")) if isinstance(target, str) else target
     given = {axis: values for axis, values in axes.items() if values is not None}

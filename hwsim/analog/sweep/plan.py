@@ -44,9 +44,9 @@ class Point:
 class Sweep:
     """What to sweep. An axis is a value, a list, or text: `10,100,1k`, or `10:1k:5` for five steps.
 
-    Example
-    -------
-        Sweep({"ratio": [10, 1000], "spread": "0:20%:3"}, chips=50)
+    Examples
+    --------
+    >>> Sweep({"ratio": [10, 1000], "spread": "0:20%:3"}, chips=50)  # doctest: +SKIP
     """
 
     axes: Mapping[str, Axis] = field(default_factory=dict)

@@ -53,9 +53,9 @@ class ModelSubject:
 
     `frames` keeps only so many test frames, chosen to cover every class and decision.
 
-    Example
-    -------
-        run_sweep(ModelSubject(model, data), Sweep({"ratio": [10, 1000]}), "ratios")
+    Examples
+    --------
+    >>> run_sweep(ModelSubject(model, data), Sweep({"ratio": [10, 1000]}), "out")  # doctest: +SKIP
     """
 
     def __init__(self, model: Model, data: Dataset | None = None, frames: int | None = None):
