@@ -16,7 +16,7 @@ import software_ref
 from gen.spice import Chain, ChainDesign, build_circuit
 from gen.spice.quantities import in_units
 from hwsim.analog.listening import Listening, listen
-from software_ref.catalogue import load_quantile_model
+from software_ref.catalogue import load_model
 from software_ref.chain import reference_trace
 from software_ref.chain.boundaries import BoundaryScore, boundaries_of, score_boundaries
 from software_ref.chain.excerpt import Excerpt
@@ -78,7 +78,7 @@ def main() -> None:
     parser.add_argument("part", choices=["sentences", "widest", "speeds", "boundaries"])
     parser.add_argument("--first", type=int, help="only this many sentences")
     options = parser.parse_args()
-    model, items = load_quantile_model(SHIPPED), load_data("timit-sample").items
+    model, items = load_model(SHIPPED), load_data("timit-sample").items
     tests = sorted((i for i in items if i.is_test), key=lambda item: -item.recording.seconds)
     tests, core = tests[: options.first], build_circuit(model)
 

@@ -10,34 +10,35 @@ when it is first used.
 True
 """
 
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 _HOMES = {
-    "InputError": "software_ref.errors",
-    "emit_spice": "gen.spice",
-    "emit_verilog": "gen.verilog",
-    "evaluate": "software_ref.evaluation",
-    "load_data": "software_ref.data",
-    "load_model": "software_ref.catalogue",
-    "overwriting": "software_ref.outputs",
-    "predict": "hwsim.labelling",
-    "save_model": "software_ref.model_file",
-    "synthesise": "hwsim.digital.synthesis",
-    "train": "hwsim.training",
-    "trainer": "hwsim.training",
-    "write_report": "hwsim.report",
+    "InputError": "software_ref.errors:InputError",
+    "emit_spice": "gen.spice:emit_spice",
+    "emit_verilog": "gen.verilog:emit_verilog",
+    "evaluate": "software_ref.evaluation:evaluate",
+    "load_data": "software_ref.data:load_data",
+    "load_model": "software_ref.catalogue:load_model",
+    "overwriting": "software_ref.outputs:overwriting",
+    "predict": "hwsim.labelling:predict",
+    "prove": "hwsim.proof:prove_core",
+    "save_model": "software_ref.model_file:save_model",
+    "sweep": "hwsim.analog.sweep:sweep_circuit",
+    "synthesise": "hwsim.digital.synthesis:synthesise",
+    "train": "hwsim.training:train",
+    "trainer": "hwsim.training:trainer",
+    "verify": "hwsim.checking:verify",
+    "write_report": "hwsim.report:write_report",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'hwsim' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return resolve_name(_HOMES[name])
 
 
 def __dir__() -> list[str]:
-    return list(_HOMES)
-
-
-__all__ = list(_HOMES)
+    return __all__

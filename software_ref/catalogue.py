@@ -7,7 +7,7 @@ from pathlib import Path
 from software_ref.data.corpus import ESL, TIMIT_SAMPLE
 from software_ref.errors import InputError
 from software_ref.model import Model
-from software_ref.model_file import QuantileModel, read_model
+from software_ref.model_file import read_model
 from software_ref.text.names import stem_for_classes, stem_for_outputs
 
 _FOLDER = Path(__file__).with_name("models")
@@ -36,17 +36,6 @@ def load_model(source: str | Path) -> Model:
             + ", ".join(SHIPPED)
         )
     return read_model(Path(source))
-
-
-def load_quantile_model(source: str | Path) -> QuantileModel:
-    """For the jobs that only a pair or a network can do."""
-    model = load_model(source)
-    if not isinstance(model, QuantileModel):
-        raise InputError(
-            f"{source} is not a quantile pair or a network, and this job takes only those; "
-            "train one with --model b or --model network"
-        )
-    return model
 
 
 def model_name(source: str | Path) -> str:

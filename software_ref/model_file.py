@@ -1,23 +1,19 @@
 """The model file: versioned JSON, described in docs/model-file.md. Reading one runs no code."""
 
+from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from software_ref.conceptor.model import ConceptorModel
 from software_ref.errors import InputError
 from software_ref.model import Model
-from software_ref.network import Network
 from software_ref.outputs import protect_input, write_file
-from software_ref.quantile.pair import QuantilePair
 from software_ref.record import Record
-from software_ref.system import SystemModel
 
-QuantileModel: TypeAlias = QuantilePair | Network  # those that decide from one frame
-SequenceModel: TypeAlias = ConceptorModel | SystemModel  # those that listen to a whole recording
-
+# A kind of model is known by its subclass of `Model`. These modules define the built-in ones.
+_BUILT_IN = ("quantile.pair", "network.model", "conceptor.model", "system.model")
 FORMAT = "hwsim-model"
 VERSION = 2
 MAX_FILE_BYTES = 256 * 2**20
@@ -97,6 +93,8 @@ def _parse(content: bytes, name: str) -> Model:
 
 
 def _kind_named(name: object) -> type[Model]:
+    for module in _BUILT_IN:
+        import_module(f"software_ref.{module}")
     kinds, waiting = {}, Model.__subclasses__()
     for kind in waiting:
         kinds[str(kind.__struct_config__.tag)] = kind

@@ -11,12 +11,11 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from software_ref.arrays import Floats, Integers
-from software_ref.audio.features import stream_features
 from software_ref.audio.label_writing import LabelFormat, label_lines
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
 from software_ref.compute.progress import Progress, no_progress
-from software_ref.data.clips import audible_flags
+from software_ref.data.clips import audible_in
 from software_ref.data.folders.listing import list_folder
 from software_ref.data.labelled_frames import clip_frames
 from software_ref.data.tables.frames import load_frames
@@ -100,7 +99,7 @@ def label_clip(
     front_end = model.audio_front_end(path)
     recording = Recording.open(path).padded_for(front_end)
     if model.has_context:
-        audible = audible_flags(stream_features(recording, front_end), front_end)
+        audible = audible_in(recording, front_end)
         classes = joined_classes(model.label_sound(recording, form))[audible]
     else:
         frames = clip_frames(recording, front_end, max(model.bins_read))
@@ -143,7 +142,7 @@ def table_frames(model: Model, path: str | Path) -> Floats:
             f"{path} holds spectra, and a {model.kind} model needs sound, whose frames follow one "
             "another; give it a recording"
         )
-    return load_frames(Path(path), model.front_end)
+    return load_frames(Path(path), model.front_end, model.bins_read)
 
 
 def label_table(

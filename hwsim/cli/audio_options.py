@@ -1,19 +1,16 @@
-"""Options of the commands that read audio, and their shared checks."""
+"""Options of the commands that read audio."""
 
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from software_ref.errors import InputError
-
 FrontEndName = Annotated[
-    Literal["log-periodogram", "equal-loudness", "constant-q", "mel-bands", "mfcc", "cochlea"]
-    | None,
+    str | None,
     typer.Option(
         "--front-end",
-        case_sensitive=False,
-        help="Features of audio. [default: log-periodogram; for conceptors, mel-bands]",
+        metavar="NAME",
+        help="Features of audio, such as log-periodogram, equal-loudness, constant-q, mel-bands, "
+        "mfcc or cochlea. [default: log-periodogram; for conceptors, mel-bands]",
     ),
 ]
 Rate = Annotated[
@@ -36,7 +33,7 @@ SplitBy = Annotated[
         "name1; or `recording`. [default: found from the names and the sound]",
     ),
 ]
-Tier = Annotated[str | None, typer.Option(help="The tier of TextGrids that holds the labels.")]
+Tier = Annotated[str | None, typer.Option(help="The TextGrid tier or column with the labels.")]
 Float = Annotated[
     bool, typer.Option("--float", help="Use the float form, which no hardware computes.")
 ]
@@ -45,13 +42,3 @@ Sex = Annotated[str | None, typer.Option(help="Keep TIMIT speakers of this sex: 
 Sentences = Annotated[
     str | None, typer.Option(help="Keep these TIMIT sentences, such as si,sx or sa1.")
 ]
-
-
-def check_output(output: Path, *inputs: str | Path) -> None:
-    """Fail before the work if `output` cannot be written, or is one of the inputs."""
-    from software_ref.outputs import check_writable
-
-    for source in inputs:
-        if output.resolve() == Path(source).resolve():
-            raise InputError(f"the output would replace {source}; name another file with -o")
-    check_writable(output)

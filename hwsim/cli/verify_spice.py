@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from gen.command_line import report
+from gen.progress import progress_bar
 from gen.spice import Design, build_circuit
 from gen.spice.core import emitted_circuit
 from hwsim.analog.findings import figures, findings
 from hwsim.analog.verification import verify_spice
-from hwsim.cli.terminal import progress_bar, table
+from hwsim.cli.terminal import table
 from software_ref.data import load_data_for
 from software_ref.errors import InputError
 from software_ref.model import Model

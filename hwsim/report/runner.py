@@ -101,7 +101,21 @@ def write_report(
     only: Collection[str] | None = None,
     progress: StepProgress = lambda step, done: None,
 ) -> Report:
-    """Make the report and write its page, which is written even if a check has failed."""
+    """Write one web page with a model's scores and every check of its hardware that applies.
+
+    Parameters
+    ----------
+    model, data : of any kind, or their names as the command takes them.
+    output : the .html file, which is written even if a check has failed.
+    split : the part of the data to score.
+    skip, only : the keys of sections to leave out, or to run alone.
+    progress : is called with the section that is starting, and the share done.
+
+    Examples
+    --------
+    >>> write_report("dcl-iy", "esl", "report.html", skip=["proof"]).passed  # doctest: +SKIP
+    True
+    """
     path = Path(output)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report is a web page, so end {path} in .html")

@@ -16,7 +16,7 @@ from software_ref.network.model import Network, NetworkTraining
 from software_ref.network.search_options import DEFAULT_MAX_LEN
 
 if TYPE_CHECKING:
-    from software_ref.network.search import Design
+    from software_ref.network.search import SizedNetwork
 
 _ESTIMATE_ERROR = 1.08  # the cost model is seldom further out than this
 
@@ -25,11 +25,11 @@ _ESTIMATE_ERROR = 1.08  # the cost model is seldom further out than this
 class Front:
     """Networks by rising estimated cells, each better on the training speakers than the last."""
 
-    designs: list["Design"]
+    designs: list["SizedNetwork"]
     data: Dataset
     _cells: dict[Network, int] = field(default_factory=dict)
 
-    def cells(self, design: "Design") -> int:
+    def cells(self, design: "SizedNetwork") -> int:
         """The logic cells of the design's stream core, by synthesis."""
         from gen.verilog import build_core
         from hwsim.digital.synthesis import count_cells
@@ -39,7 +39,7 @@ class Front:
             self._cells[design.network] = count_cells(core.verilog, core.top)
         return self._cells[design.network]
 
-    def confirmed(self, design: "Design", budget: int | None = None) -> Network:
+    def confirmed(self, design: "SizedNetwork", budget: int | None = None) -> Network:
         """The design's network, with its synthesised size and its scores on record."""
         scored = evaluate(design.network, self.data, "train")
         training = NetworkTraining(

@@ -116,14 +116,6 @@ def _answers(form: Recogniser, codes: Iterable[Integers]) -> Iterator[Answers]:
     return on_one_thread(Answers.plain(trace.classes) for trace in form.label(codes))
 
 
-def check_conceptor_bits(bits: int) -> None:
-    if bits != VALUE_BITS:
-        raise InputError(
-            f"a conceptor model's integer form has {VALUE_BITS} bits, not {bits}; "
-            f"use --bits {VALUE_BITS} or leave it out"
-        )
-
-
 def _sizes(form: Recogniser) -> str:
     biased = "" if form.encoder.bias is None else " biased by the previous class"
     return (

@@ -10,7 +10,7 @@ from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
 from software_ref.compute.progress import Progress, no_progress
 from software_ref.conceptor.model import SNIPPET_FRAMES, SNIPPET_MIDDLE
-from software_ref.data.clips import audible_flags
+from software_ref.data.clips import audible_in
 from software_ref.data.utterance import Utterance
 from software_ref.front_end import AudioFrontEnd
 from software_ref.scores import NO_CLIP
@@ -69,7 +69,7 @@ def frame_labels(
     """The class of each frame of its `playable` recording that is scored, or UNLABELLED."""
     recording = playable(utterance, front_end)
     if utterance.is_clip:
-        heard = audible_flags(stream_features(recording, front_end), front_end)
+        heard = audible_in(recording, front_end)
         return np.where(heard, classes.index(utterance.segments[0].label), UNLABELLED)
     truth = np.full(len(front_end.frame_starts(recording.samples_at(front_end.rate))), UNLABELLED)
     snippets = snippet_labels(utterance, front_end, classes)

@@ -9,7 +9,7 @@ from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
 from software_ref.compute.progress import Progress
-from software_ref.data.clips import without_silence
+from software_ref.data.clips import audible_frames
 from software_ref.data.spectra import check_frame_count
 from software_ref.data.utterance import Utterance
 from software_ref.errors import option
@@ -52,10 +52,8 @@ def labelled_frames(
             continue
         starts = np.concatenate([np.arange(each.start, each.stop, each.step) for each, _ in plan])
         order, first = np.argsort(starts, kind="stable"), done
-        batches = stream_features(
-            recording, front_end, starts[order].tolist(), highest_bin=highest_bin
-        )
-        for batch in without_silence(batches, front_end) if item.is_clip else batches:
+        read = audible_frames if item.is_clip else stream_features
+        for batch in read(recording, front_end, starts[order].tolist(), highest_bin=highest_bin):
             values[done : done + len(batch)] = batch
             done += len(batch)
             progress((planned + done - first) / most)
@@ -71,8 +69,7 @@ def clip_frames(
     """Batches of the frames that `labelled_frames` would take from this clip."""
     recording = recording.padded_for(front_end)
     starts = _starts(recording, Segment(0, recording.seconds, ""), front_end, False)
-    batches = stream_features(recording, front_end, starts, highest_bin=highest_bin)
-    return without_silence(batches, front_end)
+    return audible_frames(recording, front_end, starts, highest_bin)
 
 
 def _starts(

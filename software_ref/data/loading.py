@@ -82,7 +82,7 @@ def load_data(
                 raise InputError(
                     f"{option(name)} is for audio, and {source} holds spectra; leave it out"
                 )
-        data = _load_table(source, request, hertz_per_bin, only)
+        data = _load_table(source, request, hertz_per_bin, only, front_end)
         with naming(source):
             data = data.spectra(front_end=front_end)
         data = data if classes is None else data.subset("all", classes)
@@ -165,7 +165,11 @@ def _load_audio(
 
 
 def _load_table(
-    source: str | Path, request: SplitRequest, hertz_per_bin: float | None, only: TimitFilter
+    source: str | Path,
+    request: SplitRequest,
+    hertz_per_bin: float | None,
+    only: TimitFilter,
+    front_end: FrontEnd | None,
 ) -> Spectra:
     known = corpus.named(source)
     path = known.locate() if known else Path(source)
@@ -182,7 +186,7 @@ def _load_table(
             from software_ref.data.tables.spectra_table import spectra_from_table
 
             table = _read_esl_rdata(path) if known and path.suffix == ".RData" else read_table(path)
-            data, columns = spectra_from_table(table, hertz_per_bin)
+            data, columns = spectra_from_table(table, hertz_per_bin, front_end)
         data = data.split_by_columns(columns, request)
         if not only:
             return data

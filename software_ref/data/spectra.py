@@ -18,6 +18,8 @@ from software_ref.data.split.splitter import Items, Sides, SplitRequest, split_i
 from software_ref.data.split.stated import stated_in_columns
 from software_ref.errors import InputError
 from software_ref.front_end import FrontEnd, Table
+from software_ref.front_end.framed import check_offset_bins
+from software_ref.model import Model
 from software_ref.record.heard import Fingerprints
 
 MAX_FRAMES = 10_000_000
@@ -84,9 +86,20 @@ class Spectra(Dataset):
         highest_bin: int | None = None,
         progress: Progress = no_progress,
     ) -> "Spectra":
-        if front_end is not None:
-            front_end.check_source(self.front_end)
-        return self
+        if front_end is None:
+            return self
+        values, source = front_end.arranged(self.values, self.front_end)
+        return self if values is self.values else replace(self, values=values, front_end=source)
+
+    def split_for(self, model: Model) -> "Spectra":
+        if model.has_context:
+            raise needs_sound()
+        # The fingerprint of a row depends on the order of its bins.
+        return Dataset.split_for(self.spectra_for(model), model)
+
+    def spectra_for(self, model: Model, progress: Progress = no_progress) -> "Spectra":
+        check_offset_bins(model.front_end, self.front_end, model.bins_read)
+        return super().spectra_for(model)
 
     def recordings(self, split: Split = "all") -> NoReturn:
         raise needs_sound()
@@ -127,11 +140,11 @@ class Spectra(Dataset):
 
     def training_frames(self, name: str) -> Floats:
         """The training rows of one class, which must have at least two."""
-        frames = self.values[self.chosen("train", [name])]
+        frames = self.values[~self.is_test & (self.labels == self.spelling_of([name])[0])]
         if len(frames) < 2:
             raise InputError(
                 f"class {name!r} has {len(frames)} training rows and needs at least 2; "
-                "add rows, or move some out of the test split"
+                "add rows or clips that are not silent, or move some out of the test split"
             )
         return frames
 

@@ -21,7 +21,7 @@ def timbres(recordings: Sequence[Recording]) -> Floats:
 
 def _timbre(recording: Recording, front_end: AudioFrontEnd) -> Floats:
     sound, wanted = np.empty(0), _SECONDS * front_end.rate
-    for block in recording.padded_for(front_end).blocks(front_end.rate):
+    for block in recording.padded_for(front_end).blocks_for(front_end):
         if len(sound := np.concatenate([sound, block])) >= wanted:
             break
     frames = front_end.features(sound[:wanted])

@@ -147,7 +147,7 @@ def recording_codes(
     chain, gain = IntegerFrontEnd(front_end, model.coding), 10 ** (decibels / 20)
     # The last frame that was given stays held, since the next needs the samples before its own.
     held, given = to_pcm([]), 0
-    for block in recording.blocks(front_end.rate, progress):
+    for block in recording.blocks_for(front_end, progress):
         held = np.concatenate([held, to_pcm(block * gain)])
         codes = chain.codes(held)
         if len(codes) > given:

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from gen.command_line import BUILD, Json, report
+from gen.progress import progress_bar
 from hwsim.cli.audio_options import FrontEndName, Hop, Rate
-from hwsim.cli.terminal import progress_bar
 from software_ref.errors import InputError
 
 

@@ -7,8 +7,9 @@ import typer
 
 from gen.analog_options import AmplifierFile, Device, FanIn, Ratio, Swing, SwitchingTime, Threshold
 from gen.command_line import BUILD, CHECK_FAILED, Json, report
+from gen.progress import progress_bar
 from hwsim.cli.arguments import ModelSource
-from hwsim.cli.terminal import progress_bar, table
+from hwsim.cli.terminal import table
 from software_ref.errors import InputError
 
 if TYPE_CHECKING:

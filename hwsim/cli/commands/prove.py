@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gen.command_line import CHECK_FAILED, Arch, Bits, Json, Pipeline, report
+from gen.progress import progress_bar
 from hwsim.cli.arguments import ModelSource
-from hwsim.cli.terminal import progress_bar, table
+from hwsim.cli.terminal import table
 
 if TYPE_CHECKING:
     from gen.verilog import Core

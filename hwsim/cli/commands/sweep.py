@@ -8,8 +8,9 @@ import typer
 
 from gen import analog_options as shared
 from gen.command_line import BUILD, CHECK_FAILED, MODEL_HELP, Bits, Json, report
+from gen.progress import progress_bar
 from hwsim.cli.arguments import DATA_HELP
-from hwsim.cli.terminal import progress_bar, table
+from hwsim.cli.terminal import table
 
 if TYPE_CHECKING:
     import pandas as pd

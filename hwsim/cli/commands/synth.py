@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gen.command_line import CHECK_FAILED, Arch, Bits, Input, Json, Pipeline, report
+from gen.progress import progress_bar
 from hwsim.cli.arguments import ModelSource
-from hwsim.cli.terminal import progress_bar
 from hwsim.digital.targets import ARITHMETIC_TARGET, LOGIC_TARGET, TARGETS
 
 if TYPE_CHECKING:

@@ -30,7 +30,7 @@ _MOVES = 8_000_000  # of annealing for each style, shared among the splits
 _WORTHWHILE = 0.002  # the share of the loss that a dearer network must save
 
 
-class Design(NamedTuple):
+class SizedNetwork(NamedTuple):
     network: Network
     cost: float
     loss: float  # the Brier loss of its decisions, for each frame
@@ -48,7 +48,7 @@ def search_front(
     jobs: int | None = None,
     seed: int = 0,
     progress: Progress = no_progress,
-) -> list[Design]:
+) -> list[SizedNetwork]:
     """Balanced networks by rising `cost`, each better on the training speakers than the last.
 
     A tree is always tried. Votes between all pairs are tried too if `budget` might allow them.
@@ -119,7 +119,7 @@ class _Search:
             self.workers.map,
         )
 
-    def designs(self, structure: Structure) -> list[Design]:
+    def designs(self, structure: Structure) -> list[SizedNetwork]:
         self._teach(structure.splits)
         for done, split in enumerate(structure.splits):
             self.progress(done / len(structure.splits))
@@ -132,10 +132,10 @@ class _Search:
                 network = Network(decisions, structure.join, self.names, self.front_end, coding)
                 loss = sum(option.loss for option in chosen) / len(self.rows.labels)
                 accuracy = _accuracy(network, chosen, self.rows)
-                found.append(Design(network, self.cost(network), loss, accuracy))
+                found.append(SizedNetwork(network, self.cost(network), loss, accuracy))
         return pareto(found, lambda design: (design.cost, design.loss), _WORTHWHILE)
 
-    def typical_cost(self, structure: Structure, front: list[Design]) -> float:
+    def typical_cost(self, structure: Structure, front: list[SizedNetwork]) -> float:
         """What a structure would cost with decisions like those in the middle of `front`."""
         model = front[len(front) // 2].network
         decisions = itertools.islice(itertools.cycle(model.decisions), len(structure.splits))

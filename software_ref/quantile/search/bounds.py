@@ -5,7 +5,7 @@ import numpy as np
 from software_ref.arrays import Integers
 from software_ref.compute.compiled import kernel
 from software_ref.quantile.search.criteria import fisher_ceiling
-from software_ref.quantile.search.frames import Codes, padded
+from software_ref.quantile.search.rows import Codes, padded
 from software_ref.quantile.search.simd import LANES, count_excesses
 from software_ref.quantile.search.sketches import SKETCH, Singles
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from software_ref.arrays import Integers
 from software_ref.compute.compiled import kernel
 from software_ref.compute.workers import Workers
-from software_ref.quantile.search.frames import Codes
+from software_ref.quantile.search.rows import Codes
 
 _CACHE_LINE = 64
 

@@ -10,7 +10,7 @@ from software_ref.compute.compiled import kernel
 from software_ref.compute.workers import Workers
 from software_ref.errors import InputError
 from software_ref.quantile.search.candidates import count_neurons, empty_table, fill_neurons
-from software_ref.quantile.search.frames import Codes, Frames
+from software_ref.quantile.search.rows import Codes, SearchRows
 
 MAX_TABLE_BYTES = 16 * 2**30
 ROWS_A_NEURON = 3  # its own, and two envelopes
@@ -29,13 +29,13 @@ def check_memory(frames: int, bins: int, max_len: int, fine_bytes: int, coarse_b
         )
 
 
-def _coarse_table(frames: Frames, max_len: int, dtype: np.dtype[Any]) -> Codes:
+def _coarse_table(frames: SearchRows, max_len: int, dtype: np.dtype[Any]) -> Codes:
     bins, places = frames.codes.shape
     check_memory(sum(frames.sizes), bins, max_len, frames.codes.itemsize, dtype.itemsize)
     return empty_table(ROWS_A_NEURON * count_neurons(bins, max_len), places, dtype)
 
 
-def rank_table(frames: Frames, max_len: int, workers: Workers) -> Codes:
+def rank_table(frames: SearchRows, max_len: int, workers: Workers) -> Codes:
     """For Z, where only the sign of f counts, and ranks within a frame give it exactly."""
     bytes_do = len(frames.ranks) <= 256 and frames.ranks.dtype == np.uint16
     ranks = frames.ranks.astype(np.uint8) if bytes_do else frames.ranks
@@ -45,7 +45,7 @@ def rank_table(frames: Frames, max_len: int, workers: Workers) -> Codes:
 
 
 def centred_table(
-    frames: Frames, max_len: int, fine: Codes, centres: Integers, workers: Workers
+    frames: SearchRows, max_len: int, fine: Codes, centres: Integers, workers: Workers
 ) -> tuple[Codes, float]:
     """For B: the fine codes less each neuron's centre, rounded down; and the size of their step.
 

@@ -14,7 +14,7 @@ from software_ref.quantile.search.bounds import (
 )
 from software_ref.quantile.search.candidates import insert_sorted
 from software_ref.quantile.search.criteria import b_errors, fisher, z_errors
-from software_ref.quantile.search.frames import padded
+from software_ref.quantile.search.rows import padded
 from software_ref.quantile.search.sketches import SKETCH
 from software_ref.quantile.search.tree import Tree
 

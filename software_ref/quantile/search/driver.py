@@ -13,7 +13,7 @@ from software_ref.network.neurons import Quantile
 from software_ref.quantile.search.coarse import check_memory
 from software_ref.quantile.search.criteria import RESOLUTION
 from software_ref.quantile.search.descent import Ranking, descend, promise
-from software_ref.quantile.search.frames import code_frames
+from software_ref.quantile.search.rows import code_frames
 from software_ref.quantile.search.tree import Tree, build_tree
 
 _ROOT = 0

@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from software_ref.quantile.search.frames import Codes
+from software_ref.quantile.search.rows import Codes
 
 Singles: TypeAlias = NDArray[np.float32]
 

@@ -19,7 +19,7 @@ from software_ref.quantile.search.candidates import (
 )
 from software_ref.quantile.search.clustering import Branch, grow
 from software_ref.quantile.search.coarse import centred_table, check_memory, rank_table
-from software_ref.quantile.search.frames import Codes, Frames
+from software_ref.quantile.search.rows import Codes, SearchRows
 from software_ref.quantile.search.sketches import (
     SINGLE_PRECISION_ERROR,
     SKETCH,
@@ -44,7 +44,7 @@ class Nodes(NamedTuple):
 
 
 class Tree(NamedTuple):
-    values: Floats  # as in `Frames`
+    values: Floats  # as in `SearchRows`
     sizes: tuple[int, int]
     neurons: Integers  # as from `all_neurons`
     fine: Codes  # a row for each neuron
@@ -57,7 +57,7 @@ class Tree(NamedTuple):
     nodes: Nodes
 
 
-def build_tree(frames: Frames, max_len: int, fit: bool, workers: Workers) -> Tree:
+def build_tree(frames: SearchRows, max_len: int, fit: bool, workers: Workers) -> Tree:
     bins, places = frames.codes.shape
     neurons = all_neurons(bins, max_len)
     check_memory(sum(frames.sizes), bins, max_len, frames.codes.itemsize, 1)
@@ -98,7 +98,7 @@ def build_tree(frames: Frames, max_len: int, fit: bool, workers: Workers) -> Tre
     )
 
 
-def _describe(frames: Frames, fine: Codes, workers: Workers) -> tuple[Singles, Integers]:
+def _describe(frames: SearchRows, fine: Codes, workers: Workers) -> tuple[Singles, Integers]:
     """Every neuron's sketch, and the neurons that differ from all before them."""
     axes = workers.map(lambda part: main_axes(fine[:, part]), frames.classes)
     weights = np.random.default_rng(0).integers(0, 2**64, fine[0].nbytes // 8, np.uint64) | 1

@@ -12,7 +12,7 @@ from software_ref.errors import InputError
 from software_ref.quantile import Quantile, train_pair
 from software_ref.quantile.search import best_pair
 from software_ref.quantile.search.descent import descend
-from software_ref.quantile.search.frames import code_frames
+from software_ref.quantile.search.rows import code_frames
 from software_ref.quantile.search.tree import build_tree
 
 

@@ -21,7 +21,7 @@ def padded(frames: int) -> int:
     return (frames + LANES - 1) // LANES * LANES
 
 
-class Frames(NamedTuple):
+class SearchRows(NamedTuple):
     """Arrays are (bins × places). Class 0 comes first, and each class is padded to LANES."""
 
     sizes: tuple[int, int]
@@ -39,7 +39,7 @@ class Frames(NamedTuple):
         return slice(0, self.sizes[0]), slice(second, second + self.sizes[1])
 
 
-def code_frames(class0: Floats, class1: Floats, workers: Workers) -> Frames:
+def code_frames(class0: Floats, class1: Floats, workers: Workers) -> SearchRows:
     """The step is a power of two, so that whole-numbered data has no slack.
 
     Codes have 16 bits, unless an outlier or a crowd of bins leaves those too coarse to prune.
@@ -70,7 +70,7 @@ def code_frames(class0: Floats, class1: Floats, workers: Workers) -> Frames:
         if slack * step <= _SLACK_SHARE * typical:
             break
     magnitude = float(max(highs.max(), -lows.min()))
-    return Frames(sizes, values, ranks, codes, step, slack, typical, magnitude)
+    return SearchRows(sizes, values, ranks, codes, step, slack, typical, magnitude)
 
 
 _Outputs: TypeAlias = tuple[Floats, Codes, Codes]
