@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path, PureWindowsPath
 
 from software_ref.audio.label_rows import MAX_LABEL_BYTES, SAMPLES, LabelRow, segments_of, time_in
@@ -63,12 +64,20 @@ def looks_timed(path: Path) -> bool:
     if suffix in (".phn", ".textgrid", *_OTHER_TOOLS):
         return True
     lines = first_lines(path) if suffix in LABEL_SUFFIXES else []
-    if not lines or _starts_with_times(lines):
-        return bool(lines)
-    header = implied_header(path)
-    cut = (re.split(r"[\t,;|]", line.lower().replace('"', "")) for line in lines)
-    rows = [header.names] if header else [*cut, lines[0].lower().split()]
-    return any(map(TimeColumns.among, rows))
+    if _starts_with_times(lines):  # and not rows of other numbers
+        rows = [line.split() for line in lines[:-1] or lines if line[0] != "\\"]
+        named = (len(row) == 3 or math.isnan(time_in(row[2])) for row in rows if len(row) > 2)
+        return any(named) and all(time_in(row[0]) <= time_in(row[:2][-1]) for row in rows)
+    if lines and (header := implied_header(path)):
+        return bool(TimeColumns.among(header.names))
+    for separator in (r"[\t,;|]", r"\s+"):
+        rows = [re.split(separator, line.lower().replace('"', "").strip(" ")) for line in lines]
+        for names, below in pairwise([*rows, []]):
+            if times := TimeColumns.among(names):  # of which the start may be a date, or prose
+                start = dict(zip(names, below, strict=False)).get(times.start, "?")
+                if not (below and start and math.isnan(time_in(start))):
+                    return True
+    return False
 
 
 def is_prediction(path: Path) -> bool:

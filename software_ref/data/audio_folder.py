@@ -65,20 +65,17 @@ def _in_table(table: Path, tier: str | None) -> tuple[list[Entry], tuple[str, ..
         )
     above = table.parent.resolve().name.lower() in _BESIDE_THE_AUDIO
     root = Path(os.path.normpath(table.parent / "..")) if above else table.parent
-    entries = entries_in_tables([header], root, Finder(lambda: list_folder(root).recordings), tier)
+    present = Finder(lambda: list_folder(root).recordings)
+    entries = entries_in_tables([header], root, present, tier)
     if side_named(table):  # the lists beside it are of other recordings
         return entries, ()
-    finder = Finder(lambda: [entry.name for entry in entries])
-    near = [
-        os.path.relpath(folder / name, root)
-        for folder in dict.fromkeys([root, table.parent])
-        for name in files_in(folder)
-        if name != table.name and not is_prediction(folder / name)
-    ]
+    finder = Finder(lambda: sorted({*present.recordings, *(entry.name for entry in entries)}))
+    folders = dict.fromkeys([root, table.parent])
+    near = [os.path.relpath(f / name, root) for f in folders for name in files_in(f)]
     lists = {
         name: side
         for name, side in split_lists(root, near, finder).items()
-        if suffix_of(name) != table.suffix.lower() or not clip_header(root / name)
+        if Path(name).name != table.name and not is_prediction(root / name)
     }
     return with_listed_split(entries, root, lists, finder)
 
@@ -105,8 +102,7 @@ def _in_folder(root: Path, tier: str | None) -> tuple[list[Entry], tuple[str, ..
             entries = [e._replace(rivals=(own[e.name],)) if e.name in own else e for e in entries]
     else:
         entries, notes = entries_by_layout(files, tier)
-    near = [file for file in files.spare if file.count("/") <= 1]
-    lists = split_lists(root, near, finder)
+    lists = split_lists(root, files.spare, finder)
     if not headers and isinstance(entries[0].labels, str):
         if tier is not None:
             raise InputError(f"{root} has no TextGrids or tables; leave out {option('tier')}")

@@ -26,7 +26,7 @@ _SOUND_START = re.compile(
 )
 _COMPARED_SECONDS = 10
 _CODEC_DELAY = 0.25  # seconds that an encoder may add at the ends
-_COPY_CORRELATION = 0.7  # lossy copies lie above it, and other takes of one word below
+_COPY_CORRELATION = 0.8  # lossy copies lie above it, and nearly all other takes of a word below
 
 
 class Listing(NamedTuple):
@@ -146,8 +146,8 @@ def _same_sound(*paths: Path) -> bool:
         return False
     rate = min(first.rate, second.rate)
     a, b = _opening(first, rate), _opening(second, rate)
-    if np.array_equal(a, b):
-        return True
+    if np.array_equal(a, b):  # silence tells nothing of what follows it
+        return bool(a.any()) or first.digest() == second.digest()
     reach = int(_CODEC_DELAY * rate)
     size = 2 ** (max(len(a), len(b)) + reach).bit_length()
     products = np.fft.irfft(np.fft.rfft(a, size) * np.fft.rfft(b, size).conj())

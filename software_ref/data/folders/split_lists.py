@@ -1,5 +1,6 @@
 """Read lists that name a side's recordings, as Speech Commands' testing_list.txt does."""
 
+import math
 import posixpath
 import re
 from collections.abc import Iterable
@@ -14,8 +15,8 @@ from software_ref.errors import InputError, naming
 from software_ref.text.delimited import admit_input, plain_name, reading
 
 _SIDES = {
-    "test": "test|testing|evaluate|holdout|heldout",
-    "validation": "validation|valid|val|dev|evaluation|eval",
+    "test": "test|testing|eval|evaluate|evaluation|holdout|heldout",
+    "validation": "validation|valid|val|dev",
     "train": "train|training",
 }
 _FILLER = r"lists?|files?|filenames|names|ids|paths|set|split|clips|data|labels|meta|metadata"
@@ -85,8 +86,8 @@ def with_listed_split(
 def _path_in(line: str, finder: Finder) -> str:
     """A line may hold a label or a number beside its path."""
     cells = [cell.strip(" \"'") for cell in (*re.split(r"[\t,;|]", line), line, *line.split())]
-    likely = [cell for cell in cells if audio_stem(cell) != cell] or cells
-    return next((cell for cell in likely if finder.matches(cell)[0]), likely[0])
+    likely = [cell for cell in dict.fromkeys(cells) if audio_stem(cell) != cell] or cells
+    return min(likely, key=lambda cell: len(finder.matches(cell)[0]) or math.inf)
 
 
 def _listed(root: Path, name: str, finder: Finder) -> tuple[set[str], list[str]]:

@@ -17,7 +17,7 @@ _LOUDEST = 200  # no level in decibels or natural logarithms is further from zer
 
 
 def bin_columns(table: pd.DataFrame, expected: FrontEnd | None) -> tuple[list[str], list[str]]:
-    """The bins, and the other columns of numbers that a reader might have taken for bins.
+    """The bins, and the other columns that a reader might have taken for bins.
 
     They are the numbered columns, or the ones that `expected` names, or else all columns of numbers
     that neither their names nor their values show to be something else.
@@ -42,7 +42,8 @@ def bin_columns(table: pd.DataFrame, expected: FrontEnd | None) -> tuple[list[st
     bins = {name: values for name, values in numbers.items() if not columns.describes_rows(name)}
     if expected is None and label and len(table) >= _TELLING_ROWS:
         bins = _levels_among(bins, table, label)
-    others = [name for name in numbers if name not in bins and name != label]
+    unknown = (name for name in names if name in numbers or not columns.describes_rows(name))
+    others = [name for name in unknown if name not in bins and name != label]
     if len(bins) < 2 and not known:
         raise InputError(
             f"it has {len(bins)} bins and needs at least 2"

@@ -110,6 +110,8 @@ def test_dcase_events(sites, header):
 )
 def test_folders_are_not_classes_while_labels_lie_unread(sites, name, text):
     (sites / "README.txt").write_text("From start to end, 4 nights")
+    (sites / "means.txt").write_text("0.1 0.2 0.3 0.4\n")
+    (sites / "nights.csv").write_text("night,start,end\nn1,2024-05-01,2024-05-02\n")
     (sites / "marsh/n1.lab").write_text("an owl, then a frog")
     assert load_data(sites).classes == ["marsh", "wood"]
     (sites / name).write_text(text)

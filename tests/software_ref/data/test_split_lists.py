@@ -53,6 +53,8 @@ def test_a_test_list_holds_out_its_clips_however_it_spells_them(words, text):
         {"my-test-v2.txt": listing()},
         {"test.csv": "filename\n" + listing()},
         {"test.csv": "file,label\n" + listing("{0}/{1}_1.flac,{0}")},
+        {"test_data.csv": "n,name,path\n" + listing("1,{1}_1.wav,{0}/{1}_1.wav")},
+        {"docs/splits/eval.txt": listing()},
         {"validation_list.txt": listing()},
         {"validation_list.txt": listing(speaker="cy"), "testing_list.txt": listing()},
         {"train.txt": "".join(listing(speaker=name) for name in ("ann", "cy", "di"))},
@@ -61,7 +63,7 @@ def test_a_test_list_holds_out_its_clips_however_it_spells_them(words, text):
 )
 def test_lists_by_other_names(words, files):
     for name, text in files.items():
-        (words / name).parent.mkdir(exist_ok=True)
+        (words / name).parent.mkdir(parents=True, exist_ok=True)
         (words / name).write_text(text)
     assert held_out(words) == ["no/bob_1", "yes/bob_1"]
 
@@ -106,3 +108,12 @@ def test_dcase_scenes_with_and_without_a_header(tmp_path, record):
             path.with_suffix(suffix).write_text(header + "".join(own))
         assert load_data(tmp_path).classes == ["bus", "park"]
         assert held_out(tmp_path) == ["audio/0", "audio/1"]
+
+
+def test_a_list_of_unlabelled_recordings_leaves_the_split_to_be_drawn(words):
+    rows = (listing("{0}/{1}_1.flac,{0}", name) for name in ("ann", "cy", "di"))
+    (words / "clips.csv").write_text("file,label\n" + "".join(rows))
+    (words / "test.csv").write_text("file\n" + listing())
+    for data in map(load_data, (words, words / "clips.csv")):
+        assert (len(data.items), data.split_seed) == (6, 0)
+        assert "Not using test.csv: it holds out nothing labelled." in data.notes
