@@ -137,6 +137,11 @@ def _rows(
         if blank := [name for name in required if not cells[name]]:
             raise InputError(f"{where} has no {blank[0]!r}; fill it in or remove the row")
         path = cell_text(cells[file])
+        if not (as_written(path) or finder.recordings):
+            raise InputError(
+                f"{where} names {path[:200]!r}, and {root} holds no audio; put the table in the "
+                "folder that does, or if its rows are spectra, name the bins x.1, x.2 and so on"
+            )
         name = as_written(path) or finder.find(path, folder, where)
         audio = Path(os.path.normpath(root / name))
         described = {name: checked_name(cell_text(cells[name])[:255]) for name in others}

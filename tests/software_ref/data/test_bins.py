@@ -117,3 +117,8 @@ def test_bins_with_the_same_numbers_or_no_names_go_by_position(tmp_path):
         assert np.array_equal(load_frames(path, model), NOISE)
     with pytest.raises(InputError, match=r"such as 'x\.256', and has 'x\.0'"):
         LogPeriodogram().check_source(Table(256, None, tuple(f"x.{n}" for n in range(256))))
+
+
+def test_named_bins_beside_a_file_column_stop_with_both_ways_out(tmp_path):
+    with pytest.raises(InputError, match=r"holds no audio.*if its rows are spectra"):
+        load_data(table(tmp_path, file="a.wav"))
