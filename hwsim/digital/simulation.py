@@ -29,6 +29,10 @@ class Stopped(Exception):
         self.log = log
 
 
+class Hung(Stopped):
+    """A simulator ran out of time."""
+
+
 class Batch(NamedTuple):
     """What one simulator played, and what it found."""
 
@@ -106,7 +110,7 @@ def _wait(process: "subprocess.Popen[str]", seconds: float) -> str:
     try:
         return process.communicate(timeout=seconds)[0]
     except subprocess.TimeoutExpired as error:
-        raise Stopped(f"the simulator hung, and was stopped after {seconds:.0f} s", "") from error
+        raise Hung(f"the simulator hung, and was stopped after {seconds:.0f} s", "") from error
 
 
 def _no_verdict(process: "subprocess.Popen[str]", printed: str) -> Exception:

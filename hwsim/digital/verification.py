@@ -12,7 +12,7 @@ from gen.verilog.bench import Bench, Files
 from gen.verilog.playback import Playback, frame_playbacks
 from hwsim.digital.data_playbacks import RUN_FRAMES, BenchData, Playlist, playlist_for
 from hwsim.digital.diagnosis import Mismatch, mismatches_of
-from hwsim.digital.simulation import Batch, Stopped, simulate
+from hwsim.digital.simulation import Batch, Hung, Stopped, simulate
 from hwsim.digital.simulators import choose_simulator, has_icarus, icarus_seconds
 from hwsim.digital.synthesis_views import refusal, synthesis_views
 from software_ref.arrays import Integers
@@ -91,7 +91,9 @@ def verify_rtl(
     design = _design(core, verilog)
     if output is not None:
         _check_output(core, design, Path(output), waves)
-    corner_frames = sum(core.count_frames(own) for own in core.corners)
+    corner_frames = sum(map(core.count_frames, core.corners))
+    if core.arch == "staged":  # each run also fills the core, and waits until it is quiet
+        corner_frames += len(core.corners)
     seconds = icarus_seconds(core, corner_frames + playlist.frames)
     shares = min(usable_cores(), 1 + int(seconds / _SECONDS_WORTH_A_SIMULATOR))
     if core.arch == "staged":  # a recording is not shared among simulators, nor are the corners
@@ -107,6 +109,8 @@ def verify_rtl(
     try:
         check.run(design, waves, progress)
     except Stopped as stop:
+        if isinstance(stop, Hung) and not _edited(core, design):  # every run has a limit of clocks
+            raise InputError(f"{stop}; run it again when the machine is less busy") from stop
         result.failure, check.log = check.reading + str(stop), check.log + stop.log
     result.passed = result.failure is None and not result.mismatches
     if output is not None:
@@ -178,8 +182,8 @@ class _Check:
         """If all is well so far, what the main pass cannot show. Returns the new frames played."""
         core, result, frames = self.core, self.result, 0
         quick = "icarus" if has_icarus() else result.simulator
-        edited = design[core.source_name] != core.verilog.encode()
-        if (core.design or edited) and quick != result.simulator and not result.mismatches:
+        unsure = core.design or _edited(core, design)
+        if unsure and quick != result.simulator and not result.mismatches:
             corners = core.corners if core.design else core.corners[:1]
             list(self._play(core.bench, design, iter([corners]), quick))  # only Icarus sees X
         for stage in core.stages if core.arch == "staged" else ():
@@ -262,6 +266,10 @@ def _design(core: Core, verilog: str | bytes | None) -> dict[str, bytes]:
         return core.design_files()
     text = verilog.encode() if isinstance(verilog, str) else verilog
     return {core.source_name: text, **core.tables}
+
+
+def _edited(core: Core, design: dict[str, bytes]) -> bool:
+    return design[core.source_name] != core.verilog.encode()
 
 
 def _check_output(core: Core, design: dict[str, bytes], output: Path, waves: bool) -> None:

@@ -30,13 +30,14 @@ def stand_in(folder, monkeypatch, name, script):
         ("vvp", "kill -9 $$", "icarus was killed"),
         ("vvp", "kill -9 $PPID", "the bench was killed"),
         ("vvp", "echo cannot load libpython; exit 1", "cannot load libpython"),
+        ("vvp", "sleep 30", "less busy"),
         ("iverilog", "echo ivl: not found; exit 127", "could not build the bench"),
     ],
 )
 def test_a_broken_simulator_is_not_a_failing_core(tmp_path, monkeypatch, program, script, message):
     stand_in(tmp_path, monkeypatch, program, script)
     with pytest.raises(InputError, match=message):
-        verify_rtl(small_core("stream"), frames=5)
+        verify_rtl(small_core("stream"), frames=5, timeout=2 if "sleep" in script else None)
 
 
 def test_a_missing_compiler_is_not_a_failing_core(tmp_path, monkeypatch):
