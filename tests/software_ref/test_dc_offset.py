@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from software_ref.audio import Recording, read_features
 from software_ref.coding import Coding
-from software_ref.data.clips import audible_frames, audible_in
+from software_ref.data.clips import audible_frames, audible_in, frames_of_version_1
 from software_ref.errors import InputError
 from software_ref.front_end import AUDIO_FRONT_ENDS, LogPeriodogram, Table, named_front_end
 from software_ref.front_end.framed import check_offset_bins
@@ -56,6 +56,18 @@ def test_a_front_end_that_keeps_dc_has_the_same_audible_frames_and_its_own_featu
     np.testing.assert_array_equal(audible_in(raised, front_end), keep)
     frames = np.concatenate(list(audible_frames(raised, front_end)))
     np.testing.assert_array_equal(frames, read_features(raised.path, front_end)[keep])
+
+
+@every_front_end
+def test_an_ordinary_clip_gives_a_model_of_version_1_the_frames_that_it_always_did(name, clip):
+    front_end, time = AUDIO_FRONT_ENDS[name](), np.arange(8000) / 16_000
+    rumbling = clip(soft_burst() + 0.02 * np.sin(2 * np.pi * 10 * time) * (time < 0.1), front_end)
+    before, now = (
+        np.concatenate(list(frames(rumbling, front_end)))
+        for frames in (frames_of_version_1, audible_frames)
+    )
+    np.testing.assert_array_equal(now, before)
+    assert len(next(frames_of_version_1(clip(0 * time, front_end), front_end)))
 
 
 @every_front_end

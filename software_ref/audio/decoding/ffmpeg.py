@@ -24,6 +24,7 @@ _FORMATS = (
     "wav,wv"
 )
 _CHECKSUMMED = ("flac", "wavpack", "tta", "ape")
+_MOST_PLANES = 8  # from which older releases of PyAV read past their table of planes, and crash
 _TAGS = (b"ID3", b"TAG", b"APETAGEX")  # which lie between the parts of a joined MP3
 _SLACK_SECONDS = (
     0.25  # by which a stated duration may exceed the sound: a codec's delay and padding
@@ -137,6 +138,8 @@ def _stated_seconds(path: Path, container: InputContainer, stream: av.AudioStrea
 
 
 def _samples(frame: av.AudioFrame) -> Channels:
+    if frame.layout.nb_channels >= _MOST_PLANES and frame.format.is_planar:
+        (frame,) = av.AudioResampler(frame.format.packed).resample(frame)
     values: Channels = frame.to_ndarray()
     if values.dtype == np.uint8:
         values = (values ^ 0x80).view(np.int8)
