@@ -23,7 +23,7 @@ def without_overlaps(segments: Iterable[Segment]) -> list[Segment]:
     dropped, since its frame would reach into the other class.
 
     >>> without_overlaps([Segment(0, 3, "hum"), Segment(2, 3, "knock")])
-    [Segment(start=0, end=2, label='hum'), Segment(start=2, end=3, label='knock')]
+    [Segment(start=0, end=2.0, label='hum'), Segment(start=2, end=3, label='knock')]
     """
     joined = _joined(sorted(segments))
     lost: list[list[tuple[float, float]]] = [[] for _ in joined]

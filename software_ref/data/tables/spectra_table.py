@@ -32,6 +32,7 @@ def spectra_from_table(
     keys = {column_among(names, FILE_COLUMNS): "file", split: "split"}
     others = {keys.get(name, name): as_text(table[name], name in required) for name in names}
     values, front_end = frames_in(table[bins], hertz_per_bin, expected)
+    unused = [name for name in unused if name not in required]
     note = f"The bins are {listed(bins, 8)}, and not {listed(unused, 8)}."
     data = Spectra.from_arrays(values, labels, front_end=front_end)
     return replace(data, reading_notes=(note,) if unused else ()), others

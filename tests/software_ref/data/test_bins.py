@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from software_ref.data import load_data
+import hwsim
+from software_ref.data import load_data, load_data_for
 from software_ref.data.tables.frames import load_frames
 from software_ref.errors import InputError
 from software_ref.front_end import LogPeriodogram, Table
@@ -122,3 +123,13 @@ def test_bins_with_the_same_numbers_or_no_names_go_by_position(tmp_path):
 def test_named_bins_beside_a_file_column_stop_with_both_ways_out(tmp_path):
     with pytest.raises(InputError, match=r"holds no audio.*if its rows are spectra"):
         load_data(table(tmp_path, file="a.wav"))
+
+
+def test_reordering_columns_changes_no_score_and_moves_no_row_into_the_test(tmp_path):
+    values = NOISE + np.outer(CLASS, [6, 0, -6])
+    model = hwsim.train(load_data(table(tmp_path, values=values, classID=CLASS)), max_len=1)
+    before = hwsim.evaluate(model, load_data(tmp_path / "t.csv"))
+    path = table(tmp_path, NAMES[::-1], values[:, ::-1])
+    for data in (load_data(path), load_data_for(model, path)):
+        assert hwsim.evaluate(model, data).accuracy == before.accuracy == 1
+        assert 0 < data.split_for(model).is_test.sum() < ROWS / 2
