@@ -51,7 +51,10 @@ module hwsim_player;
             edges <= edges + 1;
         end
 `else
-    initial while (!done) #5 clk = !clk;
+    initial while (!done) begin
+        #5 clk = 1;
+        #5 clk = 0;
+    end
 `endif
 
     reg [INPUT_BITS-1:0] beat = 0, next_beat;
