@@ -1,6 +1,7 @@
 """A model as hardware: its Verilog, its manifest and its bench."""
 
 import hashlib
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -26,7 +27,7 @@ from rtl.signals import Shape
 from software_ref.errors import InputError
 from software_ref.integer_front_end import PCM, IntegerFrontEnd
 from software_ref.model import Model
-from software_ref.model_file import model_json
+from software_ref.model_file import model_json, read_model
 from software_ref.network import Network, require_network
 from software_ref.step import Format, Frames
 
@@ -137,12 +138,14 @@ class Core:
         if self.folder is None:
             return {self.source_name: self.verilog.encode(), **self.tables}
         held, own = read_marker(self.folder / MANIFEST) or {}, self.manifest
-        keys = [*_IDENTITY, *["model_sha256"] * (self.arch == "staged")]
-        if held and any(held.get(key) != own.get(key) for key in keys):
+        same = all(held.get(key) == own.get(key) for key in _IDENTITY)
+        if held and same and self.arch == "staged":  # its manifest has no formula to compare
+            same = _behaviour(read_model(self.folder / "model.json")) == _behaviour(self.model)
+        if held and not same:
             which = f" ({held['formula']})" if "formula" in held else ""
             raise InputError(
-                f"{self.folder} was emitted from another model{which}, or with other options or "
-                "another version of hwsim; give that model, or emit this one again"
+                f"{self.folder} was emitted from another model{which}, or with other options; "
+                "give that model, or emit this one again"
             )
         try:
             return {
@@ -257,3 +260,12 @@ class Core:
     @property
     def _codes(self) -> Format:
         return Format(0, self.model.coding.largest, self.model.front_end.bins)
+
+
+def _behaviour(model: Model) -> Any:
+    """All that a model's file holds but its terms and what it heard, which no hardware reads."""
+
+    def without(fields: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in fields.items() if key not in ("terms", "heard")}
+
+    return json.loads(model_json(model), object_hook=without)

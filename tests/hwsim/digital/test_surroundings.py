@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import msgspec
 import numpy as np
 import pytest
 import soundfile
@@ -81,6 +82,13 @@ def test_a_folder_that_has_gone_or_holds_another_core_is_not_a_failing_core(tmp_
     shutil.rmtree(tmp_path / "core")
     with pytest.raises(InputError, match="does not hold a whole core"):
         verify_rtl(core)
+
+
+def test_a_staged_folder_belongs_to_its_model_whatever_the_terms(tmp_path):
+    emit_verilog(PAIR, tmp_path, takes="pcm")
+    assert core_for(msgspec.structs.replace(PAIR, terms="Ours."), folder=tmp_path).takes == "pcm"
+    with pytest.raises(InputError, match="another model"):
+        core_for(msgspec.structs.replace(PAIR, threshold=3.0), folder=tmp_path)
 
 
 @pytest.fixture
