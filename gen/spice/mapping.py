@@ -157,7 +157,11 @@ class Mapper:
         return self._comparisons[left, right]
 
     def _switch(self, name: str, flag: str, yes: str, no: str, scale: Scale) -> None:
-        switch = Switch(name, (flag, self._at(yes, scale), self._at(no, scale)))
+        first, second = self._at(yes, scale), self._at(no, scale)
+        if self._design.level == "transistor":
+            # Pass gates draw current as they turn, which would move the inputs of their comparator.
+            first, second = self._driven(first), self._driven(second)
+        switch = Switch(name, (flag, first, second))
         self._signals[name] = Signal(self._add(switch), scale)
 
     def _signal(self, name: str) -> Signal:
