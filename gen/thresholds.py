@@ -159,4 +159,6 @@ class _ThresholdSearch:
         inside, slope = spans(own_terms())
         share = np.minimum(random.uniform(0, 2, count), 1)
         toward = np.clip(left / slope * share + random.random(count), -largest, largest)
-        return np.clip(frames + inside * np.floor(toward).astype(np.int64)[:, None], 0, largest)
+        frames += inside * np.floor(toward).astype(np.int64)[:, None]
+        moved: Integers = np.clip(frames, 0, largest)
+        return moved

@@ -5,7 +5,7 @@ import numpy as np
 from gen.spice.bench import VERDICT
 from gen.spice.chain import CHAIN_INCLUDES, PROBE_SECONDS, Chain
 from software_ref.arrays import Floats
-from software_ref.chain import Trace
+from software_ref.chain import ChainTrace
 from software_ref.chain.agreement import ERROR_LAG, TOLERANCES, pulse_bounds
 from software_ref.chain.reference import switch_of
 from spice.expressions import number
@@ -32,7 +32,7 @@ def generated_sound(chain: Chain) -> Floats:
     return sound
 
 
-def bench_files(chain: Chain, reference: Trace) -> dict[str, str | bytes]:
+def bench_files(chain: Chain, reference: ChainTrace) -> dict[str, str | bytes]:
     """The bench, and for each decision a table of what the reference expects."""
     detector, rate = chain.design.detector, chain.bank.rate
     pulses = pulse_bounds(reference.change, detector, rate)

@@ -11,7 +11,7 @@ from gen.spice.chain_bench import bench_files, generated_sound
 from gen.spice.core import MANIFEST, AnalogCore, build_circuit, emitted_circuit
 from gen.spice.design import Design
 from software_ref.arrays import Floats
-from software_ref.chain import Trace, cochlea_of, reference_trace
+from software_ref.chain import ChainTrace, cochlea_of, reference_trace
 from software_ref.errors import InputError
 from software_ref.front_end import Cochlea
 from software_ref.model import Model
@@ -50,7 +50,7 @@ def emit_spice(
     return replace(core, folder=Path(folder).absolute())
 
 
-def chain_files(chain: Chain, sound: Floats, reference: Trace) -> dict[str, str | bytes]:
+def chain_files(chain: Chain, sound: Floats, reference: ChainTrace) -> dict[str, str | bytes]:
     """A whole folder, whose chain is driven by `sound`."""
     return {
         **chain.core.files(facts={"chain": chain.manifest}),

@@ -8,7 +8,7 @@ import numpy as np
 from gen.spice.chain import CHAIN_INCLUDES, PROBE_SECONDS, Chain
 from hwsim import programs
 from hwsim.analog.ngspice import run_job
-from software_ref.chain import Trace
+from software_ref.chain import ChainTrace
 from software_ref.errors import InputError, option
 from spice.memristors import STATE_BIAS
 
@@ -38,7 +38,7 @@ def check_length(chain: Chain, seconds: float) -> None:
 
 def run_chain(
     chain: Chain, files: Mapping[str, str | bytes], seconds: float
-) -> tuple[Trace, float]:
+) -> tuple[ChainTrace, float]:
     """What the decks in `files` do, and the CPU time of the analysis."""
     programs.NGSPICE.require()  # its package holds the code model that reads the sound
     stages = chain.stages
@@ -51,7 +51,7 @@ def run_chain(
     result = run_job(job, files, 60 + 20 * expected_seconds(chain, seconds), "switching time")
     scores, changes, pulses, states = (part.T for part in np.split(result["waves"], 4))
     gains, biases = np.array(chain.scales).T
-    trace = Trace(
+    trace = ChainTrace(
         result["times"],
         (scores - biases) / gains,
         changes / gains / [stage.gain for stage in stages],

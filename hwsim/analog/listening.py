@@ -12,7 +12,7 @@ from gen.spice.core import emitted_decks
 from gen.spice.folder import chain_files
 from hwsim.analog.chain_run import check_length, run_chain
 from software_ref.arrays import Floats
-from software_ref.chain import Trace, reference_trace
+from software_ref.chain import ChainTrace, reference_trace
 from software_ref.chain.agreement import (
     ERROR_LAG,
     TOLERANCES,
@@ -39,8 +39,8 @@ class Listening:
     chain: Chain
     excerpt: Excerpt
     sound: Floats
-    reference: Trace
-    circuit: Trace
+    reference: ChainTrace
+    circuit: ChainTrace
     lags: list[float]  # of each of the circuit's events that has a partner, in seconds
     differences: list[Difference]
     grazing_events: int  # of the reference's
@@ -66,7 +66,7 @@ class Listening:
         """The events that are "missed", "extra" or "shifted"."""
         return sum(each.kind == kind for each in self.differences)
 
-    def boundary_score(self, trace: Trace) -> BoundaryScore | None:
+    def boundary_score(self, trace: ChainTrace) -> BoundaryScore | None:
         """Of `circuit` or `reference`; None without labels."""
         if self.excerpt.segments is None:
             return None
@@ -145,7 +145,7 @@ def listen(
     )
 
 
-def _errors(chain: Chain, reference: Trace, circuit: Trace) -> dict[str, float]:
+def _errors(chain: Chain, reference: ChainTrace, circuit: ChainTrace) -> dict[str, float]:
     def sampled(values: Floats) -> Floats:
         return np.column_stack([np.interp(circuit.times, reference.times, v) for v in values.T])
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gen.verilog import Core, core_for
-from hwsim.digital.synthesis import Synthesis, ToolError, synthesise
+from hwsim.digital.synthesis import Synthesis, synthesise
 from hwsim.digital.targets import ARITHMETIC_TARGET
 from software_ref.errors import InputError, option
 from software_ref.front_end import Table
@@ -33,10 +33,8 @@ def measure_sizes(core: Core, device: str | None = None, *, from_samples: bool =
         return Sizes(own, None)
     try:
         whole = core_for(core.model, takes="pcm")
-        if not from_samples:
-            return Sizes(own, ON_CODES, None, f"{option('takes', 'pcm')} counts the front end too.")
-        return Sizes(own, ON_CODES, synthesise(whole, device or ARITHMETIC_TARGET, place=False))
-    except ToolError:
-        raise
     except InputError as error:
         return Sizes(own, ON_CODES, None, f"There is no size from samples: {error}.")
+    if not from_samples:
+        return Sizes(own, ON_CODES, None, f"{option('takes', 'pcm')} counts the front end too.")
+    return Sizes(own, ON_CODES, synthesise(whole, device or ARITHMETIC_TARGET, place=False))

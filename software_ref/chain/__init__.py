@@ -2,6 +2,6 @@
 
 from software_ref.chain.detector import Detector
 from software_ref.chain.reference import cochlea_of, decision_weight, reference_trace
-from software_ref.chain.trace import Event, Trace
+from software_ref.chain.trace import ChainTrace, Event
 
-__all__ = ["Detector", "Event", "Trace", "cochlea_of", "decision_weight", "reference_trace"]
+__all__ = ["ChainTrace", "Detector", "Event", "cochlea_of", "decision_weight", "reference_trace"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from software_ref.arrays import Floats, Integers
 from software_ref.chain.detector import Detector
-from software_ref.chain.trace import Trace
+from software_ref.chain.trace import ChainTrace
 from software_ref.errors import InputError, option
 from software_ref.front_end import Cochlea
 from software_ref.front_end.cochlea import FITTED
@@ -103,7 +103,7 @@ def switch_of(pulses: Integers, detector: Detector, rate: float) -> Floats:
     return switch(pulses, rate * detector.switch_seconds)
 
 
-def reference_trace(model: Model, sound: Floats, detector: Detector | None = None) -> Trace:
+def reference_trace(model: Model, sound: Floats, detector: Detector | None = None) -> ChainTrace:
     """What the chain of a cochlea model does with `sound`, sample by sample.
 
     `sound` is one channel at the cochlea's rate, with full scale at ±1.
@@ -117,4 +117,4 @@ def reference_trace(model: Model, sound: Floats, detector: Detector | None = Non
     change = changes(model, discriminant, detector)
     pulses = pulses_of(change, detector)
     share = switch_of(pulses, detector, rate)
-    return Trace(np.arange(len(sound)) / rate, discriminant, change, pulses, share)
+    return ChainTrace(np.arange(len(sound)) / rate, discriminant, change, pulses, share)

@@ -17,7 +17,7 @@ class Event(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class ChainTrace:
     """Each array but `times` is (times × decisions)."""
 
     times: Floats

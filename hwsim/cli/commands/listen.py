@@ -9,6 +9,7 @@ from gen.analog_options import AmplifierFile, Device, FanIn, Ratio, Swing, Switc
 from gen.command_line import BUILD, CHECK_FAILED, Json, report
 from gen.progress import progress_bar
 from hwsim.cli.arguments import ModelSource
+from hwsim.cli.audio_options import Tier
 from hwsim.cli.terminal import table
 from software_ref.errors import InputError
 
@@ -32,6 +33,7 @@ def listen(
         Path | None, typer.Option(help="Timed labels. [default: the file beside AUDIO, if any]")
     ] = None,
     no_labels: Annotated[bool, typer.Option("--no-labels", help="Read no labels.")] = False,
+    tier: Tier = None,
     start: Annotated[float | None, typer.Option(help="Where to start, in seconds.")] = None,
     end: Annotated[float | None, typer.Option(help="Where to end.")] = None,
     plot: Annotated[
@@ -82,7 +84,7 @@ def listen(
     recording = Recording.open(audio)
     labels = None if no_labels else labels or labels_beside(audio)
     try:
-        segments = read_labels(labels, recording) if labels else None
+        segments = read_labels(labels, recording, tier) if labels else None
     except InputError as error:
         raise InputError(f"{error}; or give other --labels, or --no-labels") from error
     excerpt = Excerpt.of(model, recording, segments, start, end)

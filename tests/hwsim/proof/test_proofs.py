@@ -170,21 +170,21 @@ def test_a_core_that_cannot_be_read_is_unproved(network, pattern, replacement, c
 SCORE = r"assign out_score_0 = (\w+);"
 COPY = r"reg signed [31:0] copy; {} assign out_score_0 = copy;"
 READ_TWO_WAYS = {
-    "an event other": COPY.format(r"always @(rst) copy = \1;"),
+    "whole sensitivity lists": COPY.format(r"always @(rst) copy = \1;"),
     "the rising edge": r"reg spare; always @(negedge clk) spare <= rst; \g<0>",
-    "conditional directive": r"\n`ifdef SYNTHESIS\n\g<0>\n`endif\n",
-    "only synthesis obeys": r"\g<0>\n// synopsys translate_off\nassign out_score_0 = 0;\n"
+    "`ifdef": r"\n`ifdef SYNTHESIS\n\g<0>\n`endif\n",
+    "translate_off": r"\g<0>\n// synopsys translate_off\nassign out_score_0 = 0;\n"
     r"// synopsys translate_on\n",
-    "a delay": r"assign #25 out_score_0 = \1;",
-    "reads what it writes": COPY.format(
-        r"reg signed [31:0] t; always @* begin copy = t; t = \1; end"
+    "without delays": r"assign #25 out_score_0 = \1;",
+    "reads `t` before": COPY.format(r"reg signed [31:0] t; always @* begin copy = t; t = \1; end"),
+    "may read `t` before": COPY.format(
+        r"reg signed [31:0] t; always @* begin if (bin_1 != 77) t = \1; copy = t; t = \1; end"
     ),
-    "blocking assignment": r"reg spare; always @(posedge clk) if (rst) spare <= 0; else spare = 1;"
-    r"\g<0>",
-    "an attribute": r"reg y; always @* (* full_case *) case (rst) 0: y = 1; endcase \g<0>",
-    "a test for X": r"assign out_score_0 = rst === 1'bx ? 0 : \1;",
-    "a function": r"function f(input a); f = rst; endfunction \g<0>",
-    "code for simulators": r"initial $finish; \g<0>",
+    "races": r"reg a, b; always @(posedge clk) a = rst; always @(posedge clk) b <= a; \g<0>",
+    "full_case": r"reg y; always @* (* full_case *) case (rst) 0: y = 1; endcase \g<0>",
+    "`===`": r"assign out_score_0 = rst === 1'bx ? 0 : \1;",
+    "function reads `rst`": r"function f(input a); f = rst; endfunction \g<0>",
+    "$finish": r"initial $finish; \g<0>",
     "DLATCH": COPY.format(r"always @* if (in_valid) copy = \1;"),
 }
 
@@ -199,15 +199,15 @@ def test_text_that_simulation_and_synthesis_may_read_differently_is_unproved(net
 
 def test_plain_procedures_and_any_words_in_comments_are_proved(network):
     core = build_core(network)
-    block = r"always @(*) begin if (rst <= 0) copy = \1; else copy = \1; end"
-    remark = r"// not `ifdef, #5, always @(a) nor synopsys translate_off\n(* keep *) "
+    block = r"always @(*) begin copy = \1; if (copy <= 0) copy = \1; end"
+    remark = r"// not `ifdef, #5, always @(a) nor synopsys translate_off\n(* keep *) reg r = 0; "
     assert prove_core(core, verilog=edited(core, SCORE, remark + COPY.format(block))).proved
 
 
 def test_an_edited_text_must_also_simulate_right(network, monkeypatch):
     monkeypatch.setattr(prover, "ambiguity", lambda text: None)
     core = build_core(network)
-    proof = prove_core(core, verilog=edited(core, SCORE, READ_TWO_WAYS["an event other"]))
+    proof = prove_core(core, verilog=edited(core, SCORE, READ_TWO_WAYS["whole sensitivity lists"]))
     assert (proof.verdict, proof.counterexample.mismatch.port) == ("refuted", "out_score_0")
 
 
