@@ -58,7 +58,10 @@ def test_each_function_equals_its_command(recordings, tmp_path, monkeypatch, kin
     assert hwsim.predict(model, take).counts == printed("predict", "m.json", take)["counts"]
 
     core = hwsim.emit_verilog(model, "build/words")
-    checked, told = hwsim.verify(core, data), printed("verify", "m.json", recordings)
+    checked, told = (
+        hwsim.verify(core, data, frames=8),
+        printed("verify", "m.json", recordings, "--frames", 8),
+    )
     assert (checked.passed, checked.frames) == (True, told["frames"])
 
 
