@@ -3,7 +3,7 @@
 import numpy as np
 
 from software_ref.arrays import Floats
-from software_ref.audio.decoding.decoder import Channels, Decoder
+from software_ref.audio.decoding.decoder import AudioDecoder, Channels
 from software_ref.errors import InputError
 
 _INVERTED = -0.5  # a correlation below which two channels hold one sound with opposite signs
@@ -15,7 +15,7 @@ _SCALES = ((0, 8, 1), (2**7, 2**15, 2**15), (2**17, 2**23, 2**23), (2**25, 2**31
 class Levels:
     """The peak of a file and the covariance of its channels, gathered a block at a time."""
 
-    def __init__(self, decoder: Decoder) -> None:
+    def __init__(self, decoder: AudioDecoder) -> None:
         self._decoder, count = decoder, decoder.channels
         self._peak, self._whole_numbers = 0.0, True
         self._count, self._sums, self._products = 0, np.zeros(count), np.zeros((count, count))

@@ -9,7 +9,7 @@ from itertools import takewhile
 import numpy as np
 
 from software_ref.arrays import Floats
-from software_ref.audio.decoding.decoder import Channels, Decoder, cut_short
+from software_ref.audio.decoding.decoder import AudioDecoder, Channels, cut_short
 from software_ref.audio.levels import Levels, mix
 from software_ref.errors import InputError
 from software_ref.integer_front_end.streams import to_pcm
@@ -28,7 +28,7 @@ _DIGESTED = [range(2**20)] + [
 class MonoSound:
     """Remembers what only a pass over the file can tell: its length, levels and digest."""
 
-    def __init__(self, decoder: Decoder) -> None:
+    def __init__(self, decoder: AudioDecoder) -> None:
         self._decoder, self._samples, self._digest = decoder, decoder.samples, b""
         plain = decoder.channels == 1 and not decoder.stores_floats
         self._mixing: tuple[tuple[int, ...], float] | None = ((), 1.0) if plain else None

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from software_ref.audio.decoding.decoder import Decoder
+from software_ref.audio.decoding.decoder import AudioDecoder
 from software_ref.audio.decoding.layout import FileBytes, ogg_links, size_is_missing, starts_as_mpeg
 from software_ref.audio.decoding.libsndfile import open_with_libsndfile
 from software_ref.errors import InputError
 
-__all__ = ["Decoder", "open_decoder"]
+__all__ = ["AudioDecoder", "open_decoder"]
 
 
-def open_decoder(path: Path) -> Decoder:
+def open_decoder(path: Path) -> AudioDecoder:
     """Read a file's header, whatever its suffix, and refuse one that disagrees with its size."""
     try:
         with path.open("rb") as file:

@@ -16,7 +16,7 @@ Channels: TypeAlias = NDArray[Any]
 
 
 @dataclass(frozen=True)
-class Decoder:
+class AudioDecoder:
     """An audio file whose header has been read. It holds no open file."""
 
     path: Path

@@ -11,8 +11,8 @@ from av.container import InputContainer
 
 from software_ref.audio.decoding.decoder import (
     BLOCK_SAMPLES,
+    AudioDecoder,
     Channels,
-    Decoder,
     changes_rate,
     cut_short,
 )
@@ -33,7 +33,7 @@ _SETTLING_SECONDS = 1.0  # of packets that are decoded before a sample that is w
 
 
 @dataclass(frozen=True)
-class FfmpegDecoder(Decoder):
+class FfmpegDecoder(AudioDecoder):
     """Reads a file's first audio stream."""
 
     unsized: bool  # whether to read past the size in a WAV header
@@ -91,7 +91,7 @@ class FfmpegDecoder(Decoder):
             raise cut_short(self.path, done / self.rate)
 
 
-def open_with_ffmpeg(path: Path, unsized: bool) -> Decoder:
+def open_with_ffmpeg(path: Path, unsized: bool) -> AudioDecoder:
     """The decoder of a file. With `unsized`, a WAV's sound runs to the end of the file."""
     try:
         with _open(path, unsized) as container:

@@ -10,8 +10,8 @@ import soundfile
 
 from software_ref.audio.decoding.decoder import (
     BLOCK_SAMPLES,
+    AudioDecoder,
     Channels,
-    Decoder,
     changes_rate,
     cut_short,
 )
@@ -22,7 +22,7 @@ _UNKNOWN_LENGTH = 2**63 - 1
 
 
 @dataclass(frozen=True)
-class LibsndfileDecoder(Decoder):
+class LibsndfileDecoder(AudioDecoder):
     """Reads the links of a chained Ogg file one by one, as libsndfile stops after the first."""
 
     links: Sequence[range | None]  # of bytes; None is the whole file
@@ -46,7 +46,7 @@ class LibsndfileDecoder(Decoder):
             raise cut_short(self.path, done / self.rate) from error
 
 
-def open_with_libsndfile(path: Path, links: Sequence[range]) -> Decoder | None:
+def open_with_libsndfile(path: Path, links: Sequence[range]) -> AudioDecoder | None:
     """The decoder of a file, or of its `links` if it has any; None if it is one for FFmpeg."""
     parts: Sequence[range | None] = links or [None]
     headers = []
