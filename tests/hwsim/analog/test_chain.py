@@ -94,7 +94,7 @@ def test_the_emitted_chain_has_only_the_models_channels_and_passes(command, take
     status, said = plain_ngspice(folder)
     assert (status, "PASS" in said) == (0, True)
     assert int(re.search(r"reference_events (\d+)", said)[1]) > 5
-    assert verify_spice(build_circuit(PAIR), folder=folder, frames=20).passed
+    assert verify_spice(emitted_chain(PAIR, folder).core, frames=20).passed
     emit_spice(PAIR, tmp_path / "again")
     assert all(
         p.read_bytes() == (tmp_path / "again" / p.name).read_bytes() for p in folder.iterdir()
@@ -152,7 +152,10 @@ def test_a_users_subcircuit_runs_at_its_own_speed(own_device, take):
 
 def test_long_or_overloading_sound_is_refused_before_the_run(tmp_path):
     chain = Chain(build_circuit(PAIR))
-    for sound, message in ((np.zeros(61 * 16_000), "up to 60 s"), (np.full(800, 9.0), "overload")):
+    for sound, message in (
+        (np.zeros(61 * 16_000), "up to 60 s"),
+        (3.5 * np.sin(np.arange(800)), "overload"),
+    ):
         soundfile.write(tmp_path / "a.wav", sound, 16_000, "FLOAT")
         with pytest.raises(InputError, match=message):
             listen(chain, Excerpt.of(PAIR, Recording.open(tmp_path / "a.wav")))
