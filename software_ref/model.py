@@ -46,6 +46,7 @@ class Model(Record, frozen=True, kw_only=True, tag_field="kind"):
 
     takes: ClassVar[Literal["codes", "pcm"]] = "codes"  # where its exact definition starts
     has_context: ClassVar[bool] = False  # whether an answer depends on neighbouring frames
+    gives_events: ClassVar[bool] = False  # as a `Detector` does, in place of a class a frame
 
     if TYPE_CHECKING:
 
@@ -59,7 +60,7 @@ class Model(Record, frozen=True, kw_only=True, tag_field="kind"):
     def steps(self) -> dict[str, Step]:
         """The steps from codes to a class index, each by the name of the stream that it gives.
 
-        The last is called `classes`.
+        The last is called `classes`, or `events`.
         """
         raise NotImplementedError
 
@@ -121,9 +122,13 @@ class Model(Record, frozen=True, kw_only=True, tag_field="kind"):
             stream = step(stream)
         return stream.values[:, 0]
 
+    def respond(self, codes: Iterable[Integers]) -> Iterator[Integers]:
+        """`integer_class` for one recording's batches of codes."""
+        return map(self.integer_class, codes)
+
     def label(self, codes: Iterable[Integers]) -> Iterator[Answers]:
         """The hardware's answers for one recording's batches of codes, with `delay` taken out."""
-        return (Answers.plain(self.integer_class(batch)) for batch in codes)
+        return map(Answers.plain, self.respond(codes))
 
     def label_in_float(self, spectra: Iterable[Floats]) -> Iterator[Answers]:
         """The float form's answers for one recording's batches of spectra."""

@@ -13,7 +13,7 @@ from software_ref.outputs import protect_input, write_file
 from software_ref.record import Record
 
 # A kind of model is known by its subclass of `Model`. These modules define the built-in ones.
-_BUILT_IN = ("quantile.pair", "network.model", "conceptor.model", "system.model")
+_BUILT_IN = ("quantile.pair", "network.model", "conceptor.model", "system.model", "detector.model")
 FORMAT = "hwsim-model"
 VERSION = 2
 MAX_FILE_BYTES = 256 * 2**20

@@ -7,10 +7,11 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from software_ref.arrays import Floats
+from software_ref.arrays import Floats, Integers
 from software_ref.audio.recording import Recording
 from software_ref.compute.progress import Progress, no_progress
 from software_ref.front_end import AudioFrontEnd, LogPeriodogram
+from software_ref.integer_front_end import to_pcm
 from software_ref.outputs import write_stream
 
 DECIMALS = 6
@@ -67,3 +68,15 @@ def _rows(batch: Floats) -> str:
     # A JSON encoder prints floats several times as fast as `savetxt`.
     nested = msgspec.json.encode(batch.round(DECIMALS).tolist())
     return nested[2:-2].replace(b"],[", b"\n").decode() + "\n"
+
+
+def pcm_blocks(
+    recording: Recording,
+    front_end: AudioFrontEnd,
+    decibels: float = 0.0,
+    progress: Progress = no_progress,
+) -> Iterator[Integers]:
+    """The 16-bit samples that a PCM core is given, played `decibels` louder."""
+    gain = 10 ** (decibels / 20)
+    blocks = recording.blocks_for(front_end, progress)
+    return (to_pcm(block * gain).astype(np.int64) for block in blocks)

@@ -73,6 +73,10 @@ class ConceptorModel(Model, frozen=True, tag="conceptor"):
         """The integer form alone."""
         return replace(super().with_bits(bits), real=None)
 
+    def respond(self, codes: Iterable[Integers]) -> Iterator[Integers]:
+        run = Run(self.integer)
+        return on_one_thread(run.feed(batch).classes for batch in codes if len(batch))
+
     def label(self, codes: Iterable[Integers]) -> Iterator[Answers]:
         return _answers(self.integer, codes)
 

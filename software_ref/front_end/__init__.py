@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from software_ref.errors import InputError
 from software_ref.front_end.cochlea import Cochlea
 from software_ref.front_end.constant_q import ConstantQ
+from software_ref.front_end.filter_bank import FilterBank
 from software_ref.front_end.framed import DEFAULT_RATE
 from software_ref.front_end.mel import MelBands, Mfcc
 from software_ref.front_end.periodogram import EqualLoudness, LogPeriodogram
@@ -20,6 +21,7 @@ __all__ = [
     "Cochlea",
     "ConstantQ",
     "EqualLoudness",
+    "FilterBank",
     "FrontEnd",
     "LogPeriodogram",
     "MelBands",
@@ -29,7 +31,9 @@ __all__ = [
 ]
 
 # The one list of front ends, which model files, the commands and the tests all follow.
-AudioFrontEnd: TypeAlias = LogPeriodogram | EqualLoudness | ConstantQ | MelBands | Mfcc | Cochlea
+AudioFrontEnd: TypeAlias = (
+    LogPeriodogram | EqualLoudness | ConstantQ | MelBands | Mfcc | Cochlea | FilterBank
+)
 FrontEnd: TypeAlias = AudioFrontEnd | Table
 
 AUDIO_FRONT_ENDS: dict[str, type[AudioFrontEnd]] = {

@@ -10,8 +10,9 @@ from software_ref.coding import Coding
 from software_ref.errors import InputError
 from software_ref.integer_front_end.bands import Bands
 from software_ref.integer_front_end.framing import Framing, Window
-from software_ref.integer_front_end.levels import LOG_FLOOR, Logarithm, Quantiser
+from software_ref.integer_front_end.levels import LOG_FLOOR, Logarithm, Quantiser, Recoding
 from software_ref.integer_front_end.products import Matrix, Rows
+from software_ref.integer_front_end.resonators import Resonators
 from software_ref.integer_front_end.spectrum import Fft, Power
 from software_ref.integer_front_end.streams import WORD_HIGH, WORD_LOW, constants
 from software_ref.step import Format, Step
@@ -31,7 +32,11 @@ class StepBuilder:
     """
 
     def __init__(
-        self, framing: Framing, full_scale: float, coding: Coding, needed: Collection[int]
+        self,
+        framing: Framing | Resonators,
+        full_scale: float,
+        coding: Coding,
+        needed: Collection[int],
     ) -> None:
         if not (MIN_STEP <= coding.step <= MAX_STEP and abs(coding.offset) <= MAX_OFFSET):
             raise InputError(
@@ -113,6 +118,15 @@ class StepBuilder:
         rows = [(start, 1) for start in range(0, table.size, table.shape[1])]
         self.add("cepstra", Matrix(self.last, table.ravel(), rows))
         self._add_codes(LOG_FLOOR * weights.sum(axis=1), shift)
+
+    def add_recoding(self, own: Coding) -> None:
+        """End with the model's codes, where the first step gives those of the coding `own`."""
+        if own == self._coding:
+            self.steps = {"codes": self.steps["frames"]}
+            return
+        codes = self._coding.encode(own.offset + own.step * np.arange(own.largest + 1))
+        output = self.last._replace(high=self._coding.largest)
+        self.add("codes", Recoding(tuple(codes.tolist()), output))
 
     def _add_direct(self, table: Integers, rows: Rows, gain: float) -> None:
         whole = Matrix(self.last, table, rows).largest_total.bit_length() + 1

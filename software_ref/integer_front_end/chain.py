@@ -1,6 +1,6 @@
 """Run a front end's integer steps on 16-bit samples."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -11,11 +11,10 @@ from software_ref.coding import Coding
 from software_ref.errors import InputError
 from software_ref.integer_front_end.builder import StepBuilder
 from software_ref.integer_front_end.framing import Framing
+from software_ref.integer_front_end.resonators import Resonators
 from software_ref.integer_front_end.streams import PCM
 from software_ref.record import Record
 from software_ref.step import Frames
-
-_BATCH_SAMPLES = 2**15  # frames that stay in cache
 
 
 @runtime_checkable
@@ -29,7 +28,7 @@ class HasIntegerSteps(Protocol):
     full_scale: float
 
     @property
-    def framing(self) -> Framing:
+    def framing(self) -> Framing | Resonators:
         """Its first step."""
 
     def add_integer_steps(self, builder: StepBuilder) -> None:
@@ -67,20 +66,22 @@ class IntegerFrontEnd:
 
     def streams(self, samples: ArrayLike) -> dict[str, Frames]:
         """What every stage gives for one recording's 16-bit samples."""
-        return self._from_frames(self.framing.cut(_checked(samples)))
+        streams, frames = {}, Frames(_checked(samples)[:, None])
+        for name, stage in self.stages.items():
+            frames = streams[name] = stage(frames)
+        return streams
 
     def codes(self, samples: ArrayLike) -> Integers:
         """The (frames × bins) codes of 16-bit samples, where frame k starts at sample k · hop."""
-        cut = self.framing.cut(_checked(samples))
-        batches = np.array_split(cut, max(len(cut) // max(_BATCH_SAMPLES // cut.shape[1], 16), 1))
-        return np.concatenate([self._from_frames(batch)["codes"].values for batch in batches])
+        nothing = np.empty((0, self.front_end.bins), np.int64)
+        return np.concatenate([nothing, *self.stream([_checked(samples)])])
 
-    def _from_frames(self, cut: Integers) -> dict[str, Frames]:
-        frames = self.framing.boost(cut)
-        streams = {"frames": frames}
-        for name, stage in list(self.stages.items())[1:]:
-            frames = streams[name] = stage(frames)
-        return streams
+    def stream(self, blocks: Iterable[Integers]) -> Iterator[Integers]:
+        """Batches of those codes, for one recording's blocks of samples."""
+        for frames in self.framing.stream(blocks):
+            for stage in list(self.stages.values())[1:]:
+                frames = stage(frames)
+            yield frames.values
 
 
 def _checked(samples: ArrayLike) -> Integers:

@@ -1,5 +1,6 @@
 """Cut samples into frames, and give each its pre-emphasis and window."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -20,6 +21,7 @@ from software_ref.step import Format, Frames
 
 MAX_BOOST = 7  # bits by which a quiet frame is raised
 OFFSET_FRACTION_BITS = 4  # so that what is left of an offset lies under the noise of rounding
+_BATCH_SAMPLES = 2**15  # frames that stay in cache
 _Sample = TypeVar("_Sample", np.int64, np.float64)
 
 
@@ -75,6 +77,18 @@ class Framing:
             extra = OFFSET_FRACTION_BITS + 1
         boost = np.minimum(WORD_HIGH.bit_length() + extra - bits_needed(values), MAX_BOOST)
         return Frames(values << boost[:, None] >> extra, MAX_BOOST - boost)
+
+    def stream(self, blocks: Iterable[Integers]) -> Iterator[Frames]:
+        """The step's output in batches, for one recording's blocks of 16-bit samples."""
+        # The last frame that was given stays held, since the next needs the samples before its own.
+        held, given = np.empty(0, np.int16), 0
+        size = max(_BATCH_SAMPLES // self.output.beats, 16)
+        for block in blocks:
+            cut = self.cut(held := np.concatenate([held, block]))
+            for first in range(given, len(cut), size):
+                yield self.boost(cut[first : first + size])
+            if len(cut):
+                held, given = held[(len(cut) - 1) * self.hop :], 1
 
     def __call__(self, samples: Frames) -> Frames:
         return self.boost(self.cut(samples.values.ravel()))

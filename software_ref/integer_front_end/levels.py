@@ -78,3 +78,14 @@ class Quantiser:
 
     def __call__(self, frames: Frames) -> Frames:
         return Frames(np.clip((frames.values + self.offsets) >> self.shift, 0, self.largest))
+
+
+@dataclass(frozen=True)
+class Recoding:
+    """Each code's entry in a table."""
+
+    table: tuple[int, ...]
+    output: Format
+
+    def __call__(self, codes: Frames) -> Frames:
+        return Frames(np.array(self.table)[codes.values])

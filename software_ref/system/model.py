@@ -16,7 +16,7 @@ from software_ref.conceptor.recogniser.pipeline import flushed
 from software_ref.conceptor.step import ConceptorStep
 from software_ref.errors import InputError
 from software_ref.front_end import AudioFrontEnd
-from software_ref.integer_front_end import IntegerFrontEnd, to_pcm
+from software_ref.integer_front_end import IntegerFrontEnd
 from software_ref.model import Answers, Form, Model, joined_classes
 from software_ref.step import Step
 from software_ref.system.gate import Gate, quiet_frames
@@ -142,14 +142,8 @@ def recording_codes(
     progress: Progress = no_progress,
 ) -> Iterator[Integers]:
     """Batches of the integer front end's codes. Sound that is too loud clips, as it would."""
-    front_end = model.front_end
-    recording.check_fits(front_end)
-    chain, gain = IntegerFrontEnd(front_end, model.coding), 10 ** (decibels / 20)
-    # The last frame that was given stays held, since the next needs the samples before its own.
-    held, given = to_pcm([]), 0
-    for block in recording.blocks_for(front_end, progress):
-        held = np.concatenate([held, to_pcm(block * gain)])
-        codes = chain.codes(held)
-        if len(codes) > given:
-            yield codes[given:]
-            held, given = held[(len(codes) - 1) * front_end.hop :], 1
+    from software_ref.audio.features import pcm_blocks  # loads the decoders
+
+    recording.check_fits(model.front_end)
+    samples = pcm_blocks(recording, model.front_end, decibels, progress)
+    return IntegerFrontEnd(model.front_end, model.coding).stream(samples)
