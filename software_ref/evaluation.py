@@ -194,6 +194,22 @@ def _check_same_split(model: Model, data: Dataset, frames: int) -> tuple[str, ..
     same = facts["train_frames"] == frames
     if same and "train_errors" in facts:
         same = facts["train_errors"] == evaluate(model, data, "train").errors
+    if not same and "train_errors" in facts and data.has_sound:
+        from software_ref.data.clips import frames_of_version_1  # these load the decoders
+        from software_ref.data.labelled_frames import labelled_frames
+
+        # Its training took the silent clips, and any DC offset, for sound.
+        front_end, names = model.audio_front_end("the data"), data.spelling_of(model.classes)
+        items, highest = data.recordings("train"), max(model.bins_read)
+        values, labels, _ = labelled_frames(
+            items, front_end, names, False, highest, no_progress, frames_of_version_1
+        )
+        given = model.label_spectra([values], "float" if model.has_float_form else "integer")
+        answers = np.array(names)[joined_classes(given)]
+        same = (len(labels), np.sum(answers != labels)) == (
+            facts["train_frames"],
+            facts["train_errors"],
+        )
     if not same:
         raise InputError(
             "this model file has no record of the sound that it was trained on, and this split of "

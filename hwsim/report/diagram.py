@@ -47,7 +47,7 @@ class Placed(NamedTuple):
     middle: float
 
 
-class Layout(NamedTuple):
+class Placement(NamedTuple):
     boxes: list[Placed]
     paths: list[tuple[str, str]]  # SVG path data, and the wire's style
     width: float
@@ -59,7 +59,7 @@ def draw(boxes: Sequence[Box], caption: str, gap: float = 26) -> Picture:
     return Picture(markup("diagram.svg", layout=layout, line=LINE), round(layout.width), caption)
 
 
-def lay_out(boxes: Sequence[Box], gap: float) -> Layout:
+def lay_out(boxes: Sequence[Box], gap: float) -> Placement:
     """Sources come before their users, and boxes with no source keep their order.
 
     A wire that skips columns takes a slot of its own in each, so that it never crosses a box.
@@ -100,7 +100,7 @@ def lay_out(boxes: Sequence[Box], gap: float) -> Layout:
         ends = {name: (right, middles[name]) for name in passing}
         ends |= {box.name: (left + box.width, middles[box.name]) for box in own}
         left = right
-    return Layout(placed, paths, left + _MARGIN, height)
+    return Placement(placed, paths, left + _MARGIN, height)
 
 
 def _spread(wanted: dict[str, float], room: dict[str, float]) -> dict[str, float]:

@@ -77,7 +77,10 @@ class Corpus:
                     Path(staging, "whole").rename(unpacked)
             except (OSError, InputError) as error:
                 if not unpacked.is_dir():  # else another run has just unpacked it
-                    raise InputError(f"cannot unpack {archive}: {error}") from error
+                    raise InputError(
+                        f"cannot unpack {archive}: {error}; unpack it in the folder that "
+                        "HWSIM_DATA names, or set XDG_CACHE_HOME to a folder that can be written"
+                    ) from error
         return unpacked
 
 

@@ -1,6 +1,6 @@
 """Cut labelled frames from recordings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -23,6 +23,7 @@ def labelled_frames(
     centres: bool,
     highest_bin: int | None,
     progress: Progress,
+    read_clip: Callable[..., Iterator[Floats]] = audible_frames,
 ) -> tuple[Floats, Names, Integers]:
     """The frames of `classes`, with each one's label and its place in `items`.
 
@@ -52,7 +53,7 @@ def labelled_frames(
             continue
         starts = np.concatenate([np.arange(each.start, each.stop, each.step) for each, _ in plan])
         order, first = np.argsort(starts, kind="stable"), done
-        read = audible_frames if item.is_clip else stream_features
+        read = read_clip if item.is_clip else stream_features
         for batch in read(recording, front_end, starts[order].tolist(), highest_bin=highest_bin):
             values[done : done + len(batch)] = batch
             done += len(batch)

@@ -99,7 +99,7 @@ class Spectra(Dataset):
 
     def spectra_for(self, model: Model, progress: Progress = no_progress) -> "Spectra":
         check_offset_bins(model.front_end, self.front_end, model.bins_read)
-        return super().spectra_for(model)
+        return self.spectra(front_end=model.front_end)
 
     def recordings(self, split: Split = "all") -> NoReturn:
         raise needs_sound()

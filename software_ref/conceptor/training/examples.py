@@ -97,7 +97,7 @@ def read_pieces(
     ]
 
 
-class Batch(NamedTuple):
+class PieceBatch(NamedTuple):
     """Frames and their states, both time × pieces. Pieces are padded with their last frame."""
 
     frames: Values
@@ -124,21 +124,21 @@ class Examples:
         """How many times a pass gives each frame."""
         return 1 + len(self.stretches)
 
-    def batches(self, layout: Layout) -> Iterator[Batch]:
+    def batches(self, layout: Layout) -> Iterator[PieceBatch]:
         """One pass, as centred codes."""
         random = np.random.default_rng(self.seed)
         for frames, states in self._plain_batches(layout):
-            yield Batch(self.centred_codes(frames), states)
+            yield PieceBatch(self.centred_codes(frames), states)
             for stretching in self.stretches:
                 levels = random.normal(0, _LEVEL_DEVIATION, (frames.shape[1], 1))
                 louder = self.front_end.louder(frames @ stretching, levels)
-                yield Batch(self.centred_codes(louder), states)
+                yield PieceBatch(self.centred_codes(louder), states)
 
     def centred_codes(self, frames: Values) -> Values:
         """Frames as the first layer takes them: codes less the middle code."""
         return (self.coding.encode(frames) - MID_CODE).astype(np.float32)
 
-    def _plain_batches(self, layout: Layout) -> Iterator[Batch]:
+    def _plain_batches(self, layout: Layout) -> Iterator[PieceBatch]:
         done = 0
         while done < len(self.pieces):
             length = len(self.pieces[done].frames) + layout.reach
@@ -150,7 +150,7 @@ class Examples:
                 frames[:count, column], frames[count:, column] = piece.frames, piece.frames[-1]
                 states[layout.reach : layout.reach + count, column] = piece.states(layout)
             done += len(pieces)
-            yield Batch(frames, states)
+            yield PieceBatch(frames, states)
 
 
 def _stretching(front_end: AudioFrontEnd, factor: float) -> Values:

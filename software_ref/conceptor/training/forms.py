@@ -13,7 +13,7 @@ from software_ref.conceptor.statistics import Moments, count_transitions
 from software_ref.conceptor.training.conceptors import discriminant_projection, fit_evidence
 from software_ref.conceptor.training.decoders import fit_decoder
 from software_ref.conceptor.training.encoders import bias_conceptors, draw_encoder
-from software_ref.conceptor.training.examples import Batch, Examples
+from software_ref.conceptor.training.examples import Examples, PieceBatch
 from software_ref.conceptor.training.rounding import rounded
 from software_ref.conceptor.training.settings import DEFAULT_KILOBYTES, Layout
 from software_ref.errors import InputError, option
@@ -107,7 +107,7 @@ class Fit:
             )
             self.tick(batch.states.size)
 
-    def _previous(self, batch: Batch) -> Integers | None:
+    def _previous(self, batch: PieceBatch) -> Integers | None:
         """The conceptors learn under the bias that they will meet: a model's own last answer."""
         if self.guide is None:
             return None

@@ -29,7 +29,7 @@ _CODEC_DELAY = 0.25  # seconds that an encoder may add at the ends
 _COPY_CORRELATION = 0.8  # lossy copies lie above it, and nearly all other takes of a word below
 
 
-class Listing(NamedTuple):
+class FolderListing(NamedTuple):
     """What a folder holds. Paths are under `root`, with forward slashes."""
 
     root: Path
@@ -60,9 +60,9 @@ class Listing(NamedTuple):
         )
 
 
-def list_folder(root: Path) -> Listing:
+def list_folder(root: Path) -> FolderListing:
     """SA1.WAV, SA1.WAV.wav and sa1.mp3 are one recording, unless their sound differs."""
-    listing = Listing(root, [], [], [], [])
+    listing = FolderListing(root, [], [], [], [])
     for inside, names in _walk(root):
         namesakes = defaultdict(list)
         for name in sorted(names):
@@ -128,7 +128,7 @@ def _is_sound(root: Path, name: str) -> bool:
     return False
 
 
-def _add_namesakes(listing: Listing, names: list[str]) -> None:
+def _add_namesakes(listing: FolderListing, names: list[str]) -> None:
     kept: list[str] = []
     for name in sorted(names, key=lambda name: (AUDIO_SUFFIXES.index(suffix_of(name)), len(name))):
         try:

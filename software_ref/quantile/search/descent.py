@@ -16,7 +16,7 @@ from software_ref.quantile.search.candidates import insert_sorted
 from software_ref.quantile.search.criteria import b_errors, fisher, z_errors
 from software_ref.quantile.search.rows import padded
 from software_ref.quantile.search.sketches import SKETCH
-from software_ref.quantile.search.tree import Tree
+from software_ref.quantile.search.tree import RangeTree
 
 # Errors, minus the Fisher criterion, the two neurons and θ. The smallest is the best, and no two
 # pairs tie, so the answer does not depend on the order of the search.
@@ -37,7 +37,7 @@ def _exact_values(columns: Floats, neuron: Integers) -> Floats:
 
 
 @kernel()
-def _rank_exactly(tree: Tree, plus: int, minus: int, fit: bool, min_gap: float) -> Ranking:
+def _rank_exactly(tree: RangeTree, plus: int, minus: int, fit: bool, min_gap: float) -> Ranking:
     added = _exact_values(tree.values, tree.neurons[plus])
     subtracted = _exact_values(tree.values, tree.neurons[minus])
     boundary = tree.sizes[0]
@@ -51,7 +51,13 @@ def _rank_exactly(tree: Tree, plus: int, minus: int, fit: bool, min_gap: float) 
 
 @kernel(inline="always")
 def _fine_codes_pass(
-    tree: Tree, plus: int, minus: int, allowed: int, best: Ranking, fit: bool, intervals: Integers
+    tree: RangeTree,
+    plus: int,
+    minus: int,
+    allowed: int,
+    best: Ranking,
+    fit: bool,
+    intervals: Integers,
 ) -> bool:
     """Whether two neurons that the coarse codes let through may still beat `best`."""
     fine, sizes, slack = tree.fine, tree.sizes, (tree.slack, tree.slack)
@@ -74,7 +80,7 @@ def _fine_codes_pass(
 # Without reference counts, which take a third of the time and which threads would contend for.
 @kernel(_nrt=False)
 def _next_candidate(
-    tree: Tree, pending: Integers, depth: int, best: Ranking, fit: bool, intervals: Integers
+    tree: RangeTree, pending: Integers, depth: int, best: Ranking, fit: bool, intervals: Integers
 ) -> tuple[int, int, int]:
     """Work through a stack of pairs of nodes, until two neurons survive every bound.
 
@@ -125,7 +131,7 @@ def _next_candidate(
 
 
 @kernel()
-def descend(tree: Tree, pairs: Integers, best: Ranking, fit: bool, min_gap: float) -> Ranking:
+def descend(tree: RangeTree, pairs: Integers, best: Ranking, fit: bool, min_gap: float) -> Ranking:
     """The best of `best` and of every neuron under one node of a pair less one under the other."""
     intervals = np.empty((128, 4), np.int64)
     pending = np.empty((len(pairs) + tree.nodes.child.size, 2), np.int64)
@@ -142,7 +148,7 @@ def descend(tree: Tree, pairs: Integers, best: Ranking, fit: bool, min_gap: floa
 
 
 @kernel()
-def promise(tree: Tree, pairs: Integers, fit: bool) -> Floats:
+def promise(tree: RangeTree, pairs: Integers, fit: bool) -> Floats:
     """A guess at how good each pair of leaves is: its Fisher ceiling, if it faces the right way."""
     lows, highs = tree.nodes.sketch_low, tree.nodes.sketch_high
     scores = np.zeros(len(pairs))

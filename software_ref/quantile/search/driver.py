@@ -14,7 +14,7 @@ from software_ref.quantile.search.coarse import check_memory
 from software_ref.quantile.search.criteria import RESOLUTION
 from software_ref.quantile.search.descent import Ranking, descend, promise
 from software_ref.quantile.search.rows import code_frames
-from software_ref.quantile.search.tree import Tree, build_tree
+from software_ref.quantile.search.tree import RangeTree, build_tree
 
 _ROOT = 0
 # Pairs of branches in a task, taken from far apart so that tasks last about as long.
@@ -54,13 +54,13 @@ def load_kernels(fit_threshold: bool) -> None:
     best_pair(toy[:4], toy[4:] + np.arange(8), 2, fit_threshold, 1)
 
 
-def _neuron(tree: Tree, index: int) -> Quantile:
+def _neuron(tree: RangeTree, index: int) -> Quantile:
     first, length, rank = tree.neurons[index].tolist()
     return Quantile(first + 1, first + length, rank + 1)
 
 
 class _Search:
-    def __init__(self, tree: Tree, fit: bool, min_gap: float, workers: Workers) -> None:
+    def __init__(self, tree: RangeTree, fit: bool, min_gap: float, workers: Workers) -> None:
         self.tree, self.fit, self.min_gap, self.workers = tree, fit, min_gap, workers
         self.best: Ranking = (sum(tree.sizes) + 1, 0.0, 0, 0, 0.0)
         self.lock = threading.Lock()

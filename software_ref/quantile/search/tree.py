@@ -43,7 +43,7 @@ class Nodes(NamedTuple):
     width: Floats  # the mean distance between a node's envelopes
 
 
-class Tree(NamedTuple):
+class RangeTree(NamedTuple):
     values: Floats  # as in `SearchRows`
     sizes: tuple[int, int]
     neurons: Integers  # as from `all_neurons`
@@ -57,7 +57,7 @@ class Tree(NamedTuple):
     nodes: Nodes
 
 
-def build_tree(frames: SearchRows, max_len: int, fit: bool, workers: Workers) -> Tree:
+def build_tree(frames: SearchRows, max_len: int, fit: bool, workers: Workers) -> RangeTree:
     bins, places = frames.codes.shape
     neurons = all_neurons(bins, max_len)
     check_memory(sum(frames.sizes), bins, max_len, frames.codes.itemsize, 1)
@@ -83,7 +83,7 @@ def build_tree(frames: SearchRows, max_len: int, fit: bool, workers: Workers) ->
     # Errors within ±slack move a mean by slack, and a sample deviation by at most √2 · slack.
     margin = 1.5 * frames.slack + SINGLE_PRECISION_ERROR * float(frames.codes.max())
     span = math.ceil(frames.typical_span / frames.step)
-    return Tree(
+    return RangeTree(
         frames.values,
         frames.sizes,
         neurons,

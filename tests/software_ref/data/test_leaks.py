@@ -9,7 +9,7 @@ import soundfile
 from software_ref.data import Spectra, load_data, split_rows
 from software_ref.data.split.drawing import drawn_split
 from software_ref.errors import InputError
-from software_ref.front_end import LogPeriodogram
+from software_ref.front_end import named_front_end
 
 NAMES = ["jackson", "theo", "nicolas", "george"]
 LAYOUTS = {
@@ -124,7 +124,7 @@ def test_every_class_keeps_a_training_speaker(seed):
 def test_a_low_rate_in_one_class_cannot_give_it_away(tmp_path, record):
     record("a/1.wav", rate=11_025)
     record("b/1.wav", rate=44_100)
-    assert load_data(tmp_path).front_end == LogPeriodogram.at_rate(8000)
+    assert load_data(tmp_path).front_end == named_front_end(rate=8000)
 
 
 def test_two_counters_that_the_sound_cannot_tell_apart_get_a_question(tmp_path, record):

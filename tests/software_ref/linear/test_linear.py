@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import cross_val_score
+from sklearn.utils.estimator_checks import check_estimator
 
 from software_ref.data import Spectra
 from software_ref.errors import InputError
@@ -96,3 +97,7 @@ def test_ranges_as_people_type_them():
 def test_bad_requests_name_their_cause(data, options, message):
     with pytest.raises(InputError, match=message):
         train_linear(data, **{"method": "owa", "ranges": RANGES} | options)
+
+
+def test_it_passes_scikit_learns_checks():
+    check_estimator(LinearClassifier(), on_skip=None)
