@@ -7,7 +7,7 @@ import numpy as np
 
 from gen.verilog import Core
 from gen.verilog.playback import Playback
-from hwsim.digital.simulation import Batch, simulate
+from hwsim.digital.simulation import VectorBatch, simulate
 from software_ref.arrays import Integers
 
 
@@ -30,7 +30,9 @@ class Mismatch:
         return "; ".join(filter(None, [self.text, self.cause]))
 
 
-def mismatches_of(batch: Batch, core: Core | None, design: dict[str, bytes]) -> list[Mismatch]:
+def mismatches_of(
+    batch: VectorBatch, core: Core | None, design: dict[str, bytes]
+) -> list[Mismatch]:
     """The batch's first mismatches. Given a `core` with a netlist, Icarus plays each wrong frame
     of `design` again by itself, and the first wrong node is named."""
     mismatches, frames = [], {}

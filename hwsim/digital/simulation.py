@@ -33,7 +33,7 @@ class Hung(Stopped):
     """A simulator ran out of time."""
 
 
-class Batch(NamedTuple):
+class VectorBatch(NamedTuple):
     """What one simulator played, and what it found."""
 
     playbacks: Sequence[Playback]
@@ -50,7 +50,7 @@ def simulate(
     simulator: str = "icarus",
     waves: bool = False,
     timeout: float | None = None,
-) -> Generator[Batch]:
+) -> Generator[VectorBatch]:
     """Build the bench once, and yield each batch in order.
 
     `design` holds the Verilog and then its tables, by name. With `waves`, the first batch leaves a
@@ -68,7 +68,7 @@ def simulate(
 
         def finish(
             playbacks: Sequence[Playback], vectors: Files, place: Path, run: "subprocess.Popen[str]"
-        ) -> Batch:
+        ) -> VectorBatch:
             runs = json.loads(vectors["runs.json"])
             limit = sum(own["clocks"] for own in runs) / _SLOWEST_CLOCKS_A_SECOND
             if bench.input.lanes:
@@ -80,7 +80,7 @@ def simulate(
             log = (place / "bench.log").read_text(errors="replace") + printed
             waveform = next(map(Path.read_bytes, place.glob("*.fst")), None)
             shutil.rmtree(place)
-            return Batch(playbacks, vectors, report, log, waveform)
+            return VectorBatch(playbacks, vectors, report, log, waveform)
 
         build: subprocess.Popen[str] | None = start("--build-only")
         running: deque[tuple[Sequence[Playback], Files, Path, subprocess.Popen[str]]] = deque()

@@ -12,7 +12,7 @@ from gen.verilog.bench import Bench, Files
 from gen.verilog.playback import Playback, frame_playbacks
 from hwsim.digital.data_playbacks import RUN_FRAMES, BenchData, Playlist, playlist_for
 from hwsim.digital.diagnosis import Mismatch, mismatches_of
-from hwsim.digital.simulation import Batch, Hung, Stopped, simulate
+from hwsim.digital.simulation import Hung, Stopped, VectorBatch, simulate
 from hwsim.digital.simulators import choose_simulator, has_icarus, icarus_seconds
 from hwsim.digital.synthesis_views import refusal, synthesis_views
 from software_ref.arrays import Integers
@@ -213,7 +213,7 @@ class _Check:
         batches: Iterator[Sequence[Playback]],
         simulator: str,
         waves: bool = False,
-    ) -> Iterator[Batch]:
+    ) -> Iterator[VectorBatch]:
         result, whole = self.result, bench is self.core.bench
         with closing(simulate(bench, design, batches, simulator, waves, self.timeout)) as played:
             for batch in played:
@@ -227,7 +227,7 @@ class _Check:
                     result.first_mismatches = mismatches_of(batch, core, design)
                 yield batch
 
-    def _count(self, batch: Batch) -> None:
+    def _count(self, batch: VectorBatch) -> None:
         result = self.result
         corners_count = result.generated and self.core.arch == "staged"
         seen = {self.core.model.classes[index] for index in batch.report["classes"]}

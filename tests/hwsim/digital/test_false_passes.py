@@ -79,6 +79,11 @@ def test_an_output_register_on_the_falling_edge_fails(kind):
             "with whole sensitivity lists",
         ),
         (
+            r"assign out_class = .*",
+            "reg later; always @* later <= #11 above; assign out_class = later;",
+            "without delays",
+        ),
+        (
             r"assign out_class = (.*);",
             r"reg on = 1; always @(posedge clk) on <= on; assign out_class = \1 & on;",
             "without initial values",
@@ -89,7 +94,7 @@ def test_an_output_register_on_the_falling_edge_fails(kind):
             r"line \d+: `negedge clk`",
         ),
     ],
-    ids=["translate_off", "simulator", "other macro", "sensitivity", "initial", "negedge"],
+    ids=["translate_off", "simulator", "other macro", "sensitivity", "delay", "initial", "negedge"],
 )
 def test_other_differences_from_synthesis_fail(pattern, replacement, reason):
     result = edited("parallel", pattern, replacement)

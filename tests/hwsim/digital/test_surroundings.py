@@ -14,6 +14,8 @@ from gen.verilog import core_for, emit_verilog
 from hwsim import programs
 from hwsim.digital import simulation
 from hwsim.digital.verification import verify_rtl
+from hwsim.report import make_report
+from hwsim.report.sections import verification
 from software_ref.data import Spectra, load_data
 from software_ref.errors import InputError
 from tests.hwsim.digital.small_cores import PAIR, small_core
@@ -116,3 +118,11 @@ def test_rows_serve_a_core_that_takes_codes_and_no_other():
     assert verify_rtl(core, rows).frames == 30
     with pytest.raises(InputError, match="not audio"):
         verify_rtl(small_core("pcm"), rows)
+
+
+def test_the_report_plays_a_sample_of_the_recordings_and_says_so(clips, monkeypatch):
+    monkeypatch.setattr(verification, "MOST_FRAMES_OF_SOUND", 110)
+    model = msgspec.structs.replace(small_core("conceptor").model, classes=("a", "b", "c"))
+    result = make_report(model, clips, only="verification").results["verification"]
+    assert result.summary == "Staged core: 0 mismatches in 110 of 198 frames, from 2 recordings."
+    assert result.repeats[0].command == "hwsim verify MODEL DATA --split test --frames 110"
