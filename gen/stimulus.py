@@ -1,6 +1,5 @@
 """Frames of codes that exercise a model's hardware, made without any corpus."""
 
-import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,11 +30,6 @@ class Stimulus:
 
     def __len__(self) -> int:
         return len(self.names)
-
-    def split(self, parts: int) -> list["Stimulus"]:
-        """The same frames, in order, in so many parts of about equal length."""
-        ends = itertools.pairwise(len(self) * part // parts for part in range(parts + 1))
-        return [Stimulus(self.names[start:stop], self.codes[start:stop]) for start, stop in ends]
 
 
 def random_frames(model: Model, count: int, seed: int = 0) -> Stimulus:

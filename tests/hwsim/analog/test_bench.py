@@ -208,6 +208,13 @@ def test_a_failed_run_is_an_error_and_spoils_no_other(
     assert verify_spice(build_circuit(small), frames=5).energy_joules == before.energy_joules
 
 
+def test_a_library_that_does_not_load_is_not_blamed_on_the_circuit(small, tmp_path, monkeypatch):
+    (tmp_path / "libngspice.so").write_text("damaged")
+    monkeypatch.setenv("NGSPICE_LIBRARY_PATH", str(tmp_path / "libngspice.so"))
+    with pytest.raises(InputError, match=r"(?s)ngspice gave no result.*libngspice\.so"):
+        verify_spice(build_circuit(small), frames=5)
+
+
 def test_too_many_frames_and_another_models_folder_are_refused(small, example1, tmp_path):
     with pytest.raises(InputError, match=r"about \d+ minutes.*use .frames="):
         check_size(build_circuit(small).circuit, 10**6)

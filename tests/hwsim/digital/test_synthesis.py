@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from gen.verilog import core_for
+from hwsim.cli.commands.synth import synth
 from hwsim.digital.sizes import ON_CODES, measure_sizes
 from hwsim.digital.synthesis import ToolError, count_cells, synthesise, way_out, weight_blocks
 from hwsim.digital.targets import TARGETS, Family, Target
@@ -53,13 +54,15 @@ def test_the_command_reports_a_stream_core_on_the_small_part(command):
     assert facts["fmax_mhz"] > 20
 
 
-def test_a_model_of_audio_gives_its_size_from_samples_first(command):
-    ended = command("hwsim", "synth", "dcl-iy")
-    whole, alone = ended.stdout.split("\n\n")
+def test_a_model_of_audio_gives_its_size_from_samples_first_fit_or_not(monkeypatch, capsys):
+    monkeypatch.setitem(TARGETS["up5k"].capacity, "dsps", 1)
+    synth("dcl-iy")
+    whole, alone = capsys.readouterr().out.split("\n\n")
     assert whole.startswith("From samples, front end included, on up5k: ")
+    assert "It does not fit: it needs 3 DSPs, of 1." in whole
     assert alone.startswith("On codes, leaving the front end out: dcl_iy_core (stream) on hx8k: ")
     cells = [int(text.split(" cells")[0].split()[-1]) for text in (whole, alone)]
-    assert (ended.returncode, cells[0] > 500, cells[1] < 70) == (0, True, True)
+    assert cells[0] > 500 > 70 > cells[1]
 
 
 def test_a_front_end_with_no_integer_form_is_named_and_a_table_has_none(example1):
