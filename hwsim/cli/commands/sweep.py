@@ -81,6 +81,7 @@ def sweep(
     from hwsim.analog.sweep import sweep_circuit
     from software_ref.catalogue import load_model, model_name
     from software_ref.data import load_data_for
+    from software_ref.network import require_network
 
     axes = {
         "device": device,
@@ -101,6 +102,7 @@ def sweep(
     name, heading = f"{gate}-gate", f"One {gate} gate on random inputs"
     if source is not None:
         model, name = load_model(source), model_name(source)
+        require_network(model, "a sweep")  # before its data is read
         heading = f"{name} on generated frames (no DATA was given)"
     if model is not None and data is not None:
         with progress_bar("Reading") as progress:
