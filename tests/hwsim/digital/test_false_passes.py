@@ -80,7 +80,7 @@ def test_an_output_register_on_the_falling_edge_fails(kind):
         ),
         (
             r"assign out_class = .*",
-            "reg later; always @* later <= #11 above; assign out_class = later;",
+            "reg later; always @* later <= #11 above; assign out_class = later & valid_r1;",
             "without delays",
         ),
         (
