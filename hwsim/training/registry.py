@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec import structs
+
 from software_ref.data import Dataset
 from software_ref.data.classes import listed
 from software_ref.errors import InputError, option
@@ -14,6 +16,13 @@ from software_ref.model import Model
 Function = TypeVar("Function", bound=Callable[..., "Model | Training"])
 
 _OPTIONAL = ("seed", "jobs", "max_len", "progress")  # given to the trainers that take them
+_SELECTING = {
+    "system": {"silence"},
+    "conceptor": {"look_ahead", "no_context", "neurons", "bias"},
+    "network": {"cells", "front"},
+}
+_OF_SINGLE_FRAMES = {"max_len", "bits", "ranges", "max_weight", "front_end", "hop"}
+_GAPLESS = 0.8  # the share of the time that labels cover
 
 
 @dataclass(frozen=True)
@@ -59,9 +68,10 @@ def train(
     Parameters
     ----------
     data : from `load_data`.
-    kind : "b" or "z" (a pair), "network", "conceptor", "system", or a linear method: "owa",
-        "monotone-owa", "lda", "ordered-lda" or "balanced-lda". By default "b" for two classes,
-        and "network" for more.
+    kind : "detector", "conceptor", "system", "network", "b" or "z" (a pair), or a linear method:
+        "owa", "monotone-owa", "lda", "ordered-lda" or "balanced-lda". By default a detector for
+        clips and for sounds with gaps between them, conceptors for labels that follow one another,
+        and for spectra a pair or a network. An option of one kind selects that kind.
     classes : those to tell apart; by default all.
     front_end, rate, hop : for audio: a name, a rate in hertz and a hop in samples.
     bits : the width of the input codes, 4 to 16.
@@ -73,6 +83,10 @@ def train(
     look_ahead, no_context, neurons, bias, kilobytes : for conceptors and systems: the look-ahead in
         milliseconds, whether to judge five frames alone, the reservoir's size, whether to bias it
         by the previous class, and the size of the integer form.
+    background, false_alarms, steps : for a detector: files or folders of sound of no class, the
+        false alarms an hour to allow on it, and the steps of training. `kilobytes` sizes it too.
+    events : end a network or conceptors in a detector's trigger, which counts their votes.
+    terms : of the data, to be kept in the model and in all that is emitted from it.
     silence : the class that a system sleeps through.
 
     Examples
@@ -91,20 +105,22 @@ def run_training(
     front_end: str | None = None,
     rate: int | None = None,
     hop: int | None = None,
+    terms: str | None = None,
     **options: Any,
 ) -> Training:
     """`train`, with an account of the run. An option that is None or False is not given."""
     names = data.resolve_classes(classes)
-    if len(names) < 2:
+    given = {name: each for name, each in options.items() if each is not None and each is not False}
+    asked = {*given, *(name for name, each in (("front_end", front_end), ("hop", hop)) if each)}
+    kind = kind.lower() if kind else _usual_kind(data, names, asked, front_end)
+    if len(names) < 2 and kind != "detector" and "events" not in given:
         raise InputError(
             f"a model needs two classes or more, and has only {listed(names)!r}; if each class has "
             "a folder, name the folder that holds those"
         )
-    kind = kind.lower() if kind else "b" if len(names) == 2 else "network"
     if kind not in _KINDS:
         raise InputError(f"there is no kind of model {kind!r}; choose {', '.join(_KINDS)}")
     entry = _KINDS[kind]
-    given = {name: each for name, each in options.items() if each is not None and each is not False}
     for name in given.keys() - entry.parameters.keys() - set(_OPTIONAL):
         if not (takers := [each for each in _KINDS if name in _KINDS[each].parameters]):
             raise InputError(f"no kind of model has the option {option(name)}; leave it out")
@@ -117,5 +133,25 @@ def run_training(
     seconds = time.perf_counter() - started
     made = made if isinstance(made, Training) else Training(made)
     model = made.model if made.model.heard else data.recorded_in(made.model)
+    model = structs.replace(model, terms=terms) if terms else model
     facts = {**model.facts(), "train_seconds": seconds, **made.facts, **data.facts()}
     return replace(made, model=model, facts=facts, notes=data.notes)
+
+
+def _usual_kind(data: Dataset, classes: list[str], asked: set[str], front_end: str | None) -> str:
+    for kind, options in _SELECTING.items():
+        if asked & options:
+            return kind
+    if (front_end or "").lower() == "filter-bank":
+        asked -= {"front_end", "hop"}
+    if not data.has_sound or asked & _OF_SINGLE_FRAMES or getattr(data, "centres", False):
+        return "b" if len(classes) == 2 and "events" not in asked else "network"
+    if asked & {"background", "false_alarms", "steps"} or len(classes) == 1 < len(data.classes):
+        return "detector"
+    timed = [each for each in data.recordings() if not each.is_clip]
+    labelled = sum(end - start for each in timed for start, end, _ in each.segments)
+    seconds = sum({each.recording: each.recording.seconds for each in timed}.values())
+    # Labels that leave no gaps ask for a class at every moment, as phones do.
+    if len(classes) < 2 or labelled > _GAPLESS * seconds or "events" in asked:
+        return "conceptor"
+    return "detector"

@@ -11,7 +11,7 @@ import numpy as np
 from software_ref.arrays import Flags, Names
 from software_ref.compute.progress import Progress, no_progress
 from software_ref.data.classes import listed, resolve_classes
-from software_ref.data.split.memory import remember, was_heard
+from software_ref.data.split.memory import fingerprint, remember, was_heard
 from software_ref.data.split.splitter import Sides, SplitRequest
 from software_ref.errors import InputError, option
 from software_ref.front_end import AudioFrontEnd, FrontEnd
@@ -137,15 +137,22 @@ class Dataset(ABC):
             )
         return names[0], names[1]
 
-    def recorded_in(self, model: Trained) -> Trained:
-        """A model that was trained on this data, with the data's terms and what it heard."""
+    def recorded_in(self, model: Trained, background: Sequence[bytes] = ()) -> Trained:
+        """A model that was trained on this data, with the data's terms and what it heard.
+
+        `background` holds the digests of any other recordings that it was trained on.
+        """
         content, sources, is_test = self.membership()
-        own = self._having(model.classes)
+        own = self._concerning(model)
+        others = np.array([fingerprint(digest) for digest in background], np.uint64)
+        trained = np.concatenate([content[own & ~is_test], others])
         speakers = np.unique(sources[~is_test & self.has_speakers])
-        heard = remember(
-            content[own & ~is_test], content[own & is_test], speakers, self.speaker_part
-        )
+        heard = remember(trained, content[own & is_test], speakers, self.speaker_part)
         return msgspec.structs.replace(model, terms=self.terms, heard=heard)
+
+    def _concerning(self, model: Model) -> Flags:
+        """A detector learns the other classes too, as none."""
+        return self._having(self.classes if model.gives_events else model.classes)
 
     def split_for(self, model: Model) -> Self:
         """The same data, with no sound or speaker in its test split that `model` was trained on.
@@ -158,7 +165,7 @@ class Dataset(ABC):
         named = self.has_speakers and (self.split_seed is not None or bool(model.heard.sources))
         heard = was_heard(model.heard, content, sources, named)
         unheard = ~heard & (is_test | (self.split_seed is not None))
-        own = self._having(model.classes)
+        own = self._concerning(model)
         if np.array_equal(unheard[own], is_test[own]):
             return self
         unit = "recordings" if self.has_sound else "rows"

@@ -11,6 +11,7 @@ import numpy as np
 from software_ref.arrays import Flags, Floats, Integers, Names
 from software_ref.audio.segments import Segment
 from software_ref.compute.progress import Progress, no_progress
+from software_ref.compute.workers import start_workers
 from software_ref.data.dataset import Dataset, Membership, Split, in_split
 from software_ref.data.labelled_frames import labelled_frames
 from software_ref.data.rates import suitable_rate
@@ -52,6 +53,8 @@ class Recordings(Dataset):
                 f"{unstated[0]} is in neither a train nor a test folder, as other recordings are; "
                 "move it into one"
             )
+        with start_workers() as workers:  # a digest is kept, and may need all its sound decoded
+            workers.share(lambda part: [u.recording.digest() for u in opened[part]], len(opened))
         names = dict.fromkeys(name for entry in entries for name in entry.columns)
         columns = {name: np.array([e.columns.get(name, "") for e in entries]) for name in names}
         if speakers := [each.sentence.speaker for each in opened if each.sentence]:

@@ -1,7 +1,7 @@
 """A model that gives one event for each word or sound, and none for anything else."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from software_ref.network import Network
 from software_ref.record import Record
 from software_ref.step import Step
 
+Voter: TypeAlias = Network | ConceptorModel
+
 _QUIET_TICKS = 3  # beyond a scorer's span, in which a sound's scores peak and its event comes
 
 
@@ -32,7 +34,7 @@ class Event(NamedTuple):
 class FrameVotes(Record, frozen=True, tag_field="kind", tag="votes"):
     """Scores that count the answers of a model of frames, whose last class may be none."""
 
-    voter: Network | ConceptorModel
+    voter: Voter
     tally: Tally
 
     stride: ClassVar[int] = 1

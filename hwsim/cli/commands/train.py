@@ -25,6 +25,7 @@ def train(
     data: DataSource,
     model: Annotated[
         Literal[
+            "detector",
             "z",
             "b",
             "network",
@@ -39,17 +40,32 @@ def train(
         | None,
         typer.Option(
             case_sensitive=False,
-            help="z and b are pairs of neurons, with a threshold of 0 or a fitted one; "
-            "a network has as many as --cells allows; a conceptor hears context, and suits many "
-            "classes or words; a system is conceptors that sleep through silence; "
-            "the rest weight two ranges of bins. "
-            "[default: b for two classes, network for more]",
+            help="A detector gives one event for each word or sound. A conceptor model labels "
+            "every frame, in context, and a system is one that sleeps through silence. z and b "
+            "are pairs of neurons, with a threshold of 0 or a fitted one, and a network has as "
+            "many as --cells allows. The rest weight two ranges of bins. [default: a detector for clips "
+            "and separate sounds; conceptors for labels without gaps; for spectra, b or a network]",
         ),
     ] = None,
     classes: Annotated[
         str | None, typer.Option(help="Class names, with commas. [default: all in the data]")
     ] = None,
-    max_len: Annotated[int, typer.Option(help="The longest range of a quantile, in bins.")] = 13,
+    background: Annotated[
+        list[Path] | None,
+        typer.Option(help="A file or folder of sound in which no class occurs; may be repeated."),
+    ] = None,
+    false_alarms: Annotated[
+        float | None, typer.Option(help="How many an hour to allow on the background. [default: 5]")
+    ] = None,
+    steps: Annotated[
+        int | None, typer.Option(help="Of a detector's training. [default: to suit the data]")
+    ] = None,
+    events: Annotated[
+        bool, typer.Option("--events", help="Count a network's or conceptors' votes into events.")
+    ] = False,
+    max_len: Annotated[
+        int | None, typer.Option(help="The longest range of a quantile, in bins. [default: 13]")
+    ] = None,
     bits: Annotated[
         int | None, typer.Option(help="Input width, 4 to 16. [default: 8; a network's is chosen]")
     ] = None,
@@ -84,7 +100,7 @@ def train(
     ] = False,
     kilobytes: Annotated[
         float | None,
-        typer.Option(help="The size of a conceptor's 8-bit form. [default: what a UP5K holds]"),
+        typer.Option(help="The size of the weights. [default: what a small iCE40 holds]"),
     ] = None,
     silence: Annotated[
         str | None,
@@ -101,6 +117,9 @@ def train(
     seed: Annotated[int, typer.Option(help="Draws the split if the data states none.")] = 0,
     split_by: SplitBy = None,
     tier: Tier = None,
+    terms: Annotated[
+        str | None, typer.Option(help="The data's terms, for the model and all made from it.")
+    ] = None,
     hertz_per_bin: Annotated[
         float | None, typer.Option(help="The spacing of a table's bins, to print hertz.")
     ] = None,
@@ -109,7 +128,7 @@ def train(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Train a quantile pair, a network, conceptors, a system, or weights on two ranges."""
+    """Train a detector, conceptors, a network or a quantile pair."""
     from hwsim.training import run_training
     from software_ref.catalogue import default_name
     from software_ref.data import TimitFilter, load_data
@@ -117,7 +136,7 @@ def train(
     from software_ref.network.search_options import check_search_options
     from software_ref.outputs import check_writable
 
-    check_search_options(max_len, jobs)
+    check_search_options(1 if max_len is None else max_len, jobs)
     with progress_bar("Reading") as progress:
         dataset = load_data(
             data,
@@ -155,6 +174,11 @@ def train(
             bias=bias,
             kilobytes=kilobytes,
             silence=silence,
+            background=background or None,
+            false_alarms=false_alarms,
+            steps=steps,
+            events=events,
+            terms=terms,
         )
     save_model(made.model, output)
     lines = [*made.notes, str(made.model), made.summary, f"Wrote {output}"]

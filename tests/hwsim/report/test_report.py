@@ -114,7 +114,7 @@ def test_work_that_is_cut_short_says_so_and_its_command_matches(monkeypatch):
         "hwsim verify MODEL DATA --target spice --frames 3",
     ]
     assert "in 2 of " in report.results["verification"].summary
-    assert "first 3 of 6 test frames were run, which hold 2 of the 3 classes" in report.html()
+    assert "only 3 of 6 test frames were run, chosen to cover every class" in report.html()
 
 
 def test_a_proof_that_runs_out_of_time_is_neither_passed_nor_failed(monkeypatch):
@@ -164,7 +164,7 @@ def test_a_conceptor_model_is_scored_and_told_what_it_lacks(tmp_path):
     for key in ("formulas", "robustness", "netlist", "proof", "analog"):
         assert results[key].status == "not run"
         assert "on request" not in results[key].summary
-    with pytest.raises(InputError, match="any other model Utterances"):
+    with pytest.raises(InputError, match="this job needs sound"):
         make_report(model, DATA)
 
 
@@ -176,7 +176,7 @@ def test_a_conceptor_model_is_scored_and_told_what_it_lacks(tmp_path):
         ({"output": "m.json"}, r"end .*m\.json in \.html"),
         ({"data": spectra_of(["a", "b"])}, "expects 4 bins"),
         ({"data": spectra_of(["a", "b", "d"])}, "no rows of class 'c'"),
-        ({"data": DATA.subset("train")}, "try --split all"),
+        ({"data": DATA.subset("train")}, "`split='all'`"),
     ],
 )
 def test_bad_input_is_refused_before_any_work(tmp_path, monkeypatch, changes, message):
