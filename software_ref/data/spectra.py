@@ -140,7 +140,7 @@ class Spectra(Dataset):
 
     def training_frames(self, name: str) -> Floats:
         """The training rows of one class, which must have at least two."""
-        frames = self.values[~self.is_test & (self.labels == self.spelling_of([name])[0])]
+        frames: Floats = self.values[~self.is_test & (self.labels == self.spelling_of([name])[0])]
         if len(frames) < 2:
             raise InputError(
                 f"class {name!r} has {len(frames)} training rows and needs at least 2; "

@@ -79,7 +79,7 @@ def gather(
 
     def roots_of(blocks: Iterator[Integers]) -> NDArray[np.float32]:
         peaks = np.concatenate([np.empty((0, bank.bins)), *slicer.peaks(blocks)], dtype=np.float32)
-        return np.sqrt(peaks / gains)
+        return np.sqrt(peaks / gains, out=peaks)
 
     def hear(recording: Recording) -> NDArray[np.float32]:
         recording = recording.padded_for(bank)

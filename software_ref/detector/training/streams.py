@@ -100,7 +100,7 @@ class Mixer:
             places = draws[own] * len(pool)
             if role in (OTHER_CLIP, BACKGROUND):
                 total = self.interest[pool].cumsum()
-                places = np.searchsorted(total, draws[own] * total[-1])
+                places = np.searchsorted(total, draws[own] * total[-1]).astype(float)
             excerpts[own] = pool[places.astype(np.int64)]
         return excerpts
 
@@ -203,5 +203,5 @@ class Mixer:
             decibels[:, None] + random.normal(0, colouring * _TILTS_DECIBELS, (count, 4)) @ cosines
         )
         warps = random.uniform(-_WARP, _WARP, count).astype(np.float32)
-        gains = (10 ** (curves / 20)).astype(np.float32)
+        gains = np.power(10, curves / 20).astype(np.float32)
         add_voice(powers, self.material.roots, firsts, stops, warps, gains)

@@ -6,18 +6,21 @@ import matplotlib
 import msgspec
 import numpy as np
 import pytest
+from msgspec import structs
 
 from gen.spice import Design, build_circuit
 from gen.verilog import core as verilog_core
 from hwsim.cli.commands.report import _SECTIONS as SECTIONS_IN_HELP
+from hwsim.digital.targets import LOGIC_TARGET
 from hwsim.report import make_report, write_report
-from hwsim.report.sections import analog, proof, synthesis, verification
+from hwsim.report.sections import analog, proof, verification
 from hwsim.report.sections.formulas import sides
 from software_ref.catalogue import load_model
 from software_ref.conceptor.training import Settings, train_conceptor
 from software_ref.data import load_data
 from software_ref.errors import InputError
 from software_ref.evaluation import evaluate
+from software_ref.front_end import Table
 from software_ref.model_file import save_model
 from software_ref.network import ArgMax, Branch, Votes
 from tests.awkward_names import network_of, spectra_of, write_table
@@ -76,12 +79,12 @@ def test_wrong_verilog_is_shown_as_failed(monkeypatch):
 
 
 def test_a_circuit_that_leaks_and_a_core_that_does_not_fit_are_failures(monkeypatch):
-    pair = load_model("dcl-iy")
+    pair = structs.replace(load_model("dcl-iy"), front_end=Table(256))
     values = np.random.default_rng(0).normal(10, 3, (20, 256))
     data = DATA.from_arrays(values, ["dcl", "iy"] * 10, is_test=[True] * 20)
     leaky = Design.from_options(ratio="2")
     monkeypatch.setattr(analog, "build_circuit", lambda model: build_circuit(model, leaky))
-    monkeypatch.setitem(synthesis.DEVICES, "hx8k", synthesis.DEVICES["hx8k"]._replace(pins=3))
+    monkeypatch.setitem(LOGIC_TARGET.capacity, "pins", 3)
     results = make_report(pair, data, only="synthesis,analog").results
     assert results["synthesis"].status == results["analog"].status == "failed"
     assert "does not fit: it needs" in results["synthesis"].summary
