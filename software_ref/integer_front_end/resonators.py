@@ -25,7 +25,7 @@ class Resonators:
     """
 
     octaves: int
-    hop: int  # a multiple of 2^(octaves − 1)
+    hop: int  # a multiple of 2^octaves
 
     gain = 1.0
 

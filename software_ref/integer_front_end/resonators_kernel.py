@@ -57,10 +57,12 @@ def peaks_of(samples: Integers, history: Integers, filters: Integers, span: int)
                 c2, c3 = _channel(change, c2, 2), _channel(change, c3, 3)
                 p0, p1, p2, p3 = max(p0, c0[2]), max(p1, c1[2]), max(p2, c2[2]), max(p3, c3[2])
                 # Four means of two smooth the sound, and every second result goes an octave down.
+                # With the first of each two, hardware can serve the lower octaves in turn.
                 m1 = (sample + s0) >> 1
                 m2 = (m1 + s1) >> 1
                 m3 = (m2 + s2) >> 1
-                sound[at >> 1] = (m3 + s3) >> 1
+                if at % 2 == 0:
+                    sound[at >> 1] = (m3 + s3) >> 1
                 s0, s1, s2, s3 = sample, m1, m2, m3
             if octave == 0:
                 peaks[frame, top] = p0
