@@ -1,8 +1,9 @@
 """Score any model on labelled data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -16,6 +17,11 @@ from software_ref.errors import InputError, option
 from software_ref.model import Model, joined_classes
 from software_ref.scores import NO_CLIP, Scores, score
 
+if TYPE_CHECKING:
+    from software_ref.detector import Detector
+    from software_ref.detector.conditions import AccuracyUnder
+    from software_ref.detector.event_scores import EventScores
+
 GAIN_DRAWS = 20
 # The middles of four equal parts of ±12 dB. A model with context hears a whole recording at each.
 _GAINS_DECIBELS = (-9.0, -3.0, 3.0, 9.0)
@@ -27,12 +33,13 @@ class Evaluation(Scores):
     """`integer` and `clips` score what the hardware answers.
 
     The other fields of `Scores` are about the frames of the float form, if the model has one.
+    A detector has no answer for a frame: all its scores are of clips, and it also has `events`.
     """
 
     integer: Scores
     integer_errors: int
     integer_accuracy: float
-    accuracy_under_gain: float  # of the integer form, on input up to 12 dB louder or softer
+    accuracy_under_gain: float | None  # of the integer form's frames, within ±12 dB
     float_clips: Scores | None
     accuracy_39_phones: float | None  # if the classes are TIMIT's
     integer_accuracy_39_phones: float | None
@@ -40,9 +47,21 @@ class Evaluation(Scores):
     split_seed: int | None
     split_by: str
     notes: tuple[str, ...]
+    events: "EventScores | None" = None
+    conditions: "tuple[AccuracyUnder, ...] | None" = None  # a detector's clips: softer, in noise
 
     def facts(self) -> dict[str, Any]:
-        return super().facts() | {"split_seed": self.split_seed}
+        facts = super().facts() | {"split_seed": self.split_seed}
+        if self.events and self.conditions:
+            del facts["frames"], facts["integer"]
+            softer, noisy, *_ = self.conditions
+            facts["clips"] |= {
+                "accuracy_softer": softer.accuracy,
+                "accuracy_in_noise": noisy.accuracy,
+            }
+            facts["conditions"] = [each._asdict() for each in self.conditions]
+            facts["events"] = self.events.facts()
+        return facts
 
 
 class _Answered(NamedTuple):
@@ -62,8 +81,12 @@ def evaluate(
     data: Dataset,
     split: Split = "test",
     progress: Progress = no_progress,
+    *,
+    background: Iterable[str | Path] | str | Path = (),
 ) -> Evaluation:
     """Score the frames of a split that belong to the model's classes, and their clips if any.
+
+    A detector is scored on clips, also softer and in noise, and on its events.
 
     Parameters
     ----------
@@ -71,6 +94,8 @@ def evaluate(
     data : from `load_data`. Nothing that the model's training heard is in the test split.
     split : "test", "train" or "all".
     progress : is called with the share done.
+    background : for a detector, files or folders of sound in which no class occurs. Every event
+        in them is a false alarm. A test leaves out those that the model was trained on.
 
     Examples
     --------
@@ -85,15 +110,19 @@ def evaluate(
             f"the data has no rows of class {names[0]!r} or of the model's others; its classes "
             f"are: {listed(data.classes)}"
         )
-    answer = _answer_recordings if model.has_context else _answer_frames
-    found = answer(model, data, split, names, progress)
-    if found is None:
-        why = f" {data.notes[-1]}" if data.notes and split == "test" else ""
-        raise InputError(
-            f"the {split} split has no rows of {listed(present)} to score; give other data, or "
-            f"score what training heard too with {option('split', 'all')}.{why}"
-        )
     notes = data.notes
+    if len(present) < len(names) <= 12:
+        notes += (f"The data has none of {listed([n for n in names if n not in present])}.",)
+    if model.gives_events:
+        return _evaluate_detector(cast("Detector", model), data, split, background, notes, progress)
+    if background:
+        raise InputError(
+            f"{option('background')} measures a detector's false alarms, and this is a "
+            f"{model.kind} model; leave it out"
+        )
+    answer = _answer_recordings if model.has_context else _answer_frames
+    if (found := answer(model, data, split, names, progress)) is None:
+        raise _nothing_to_score(model, data, split)
     if model.heard is None and data.split_seed is not None and split == "test":
         notes += _check_same_split(model, data, len(found.training))
     integer, unrounded = (
@@ -107,8 +136,6 @@ def evaluate(
         )
         for answers in (found.integer, found.unrounded)
     )
-    if len(present) < len(names) <= 12:
-        notes += (f"The data has none of {listed([n for n in names if n not in present])}.",)
     if data.has_sound:
         clips = sum(u.is_clip and u.segments[0].label in names for u in data.recordings(split))
         if silent := clips - (integer.clips.frames if integer.clips else 0):
@@ -130,6 +157,46 @@ def evaluate(
         split_seed=data.split_seed,
         split_by=data.split_by,
         notes=notes,
+    )
+
+
+def _nothing_to_score(model: Model, data: Dataset, split: Split) -> InputError:
+    why = f" {data.notes[-1]}" if data.notes and split == "test" else ""
+    return InputError(
+        f"the {split} split has no rows of {listed(data.classes_of(model))} to score; give other "
+        f"data, or score what training heard too with {option('split', 'all')}.{why}"
+    )
+
+
+def _evaluate_detector(
+    model: "Detector",
+    data: Dataset,
+    split: Split,
+    background: Iterable[str | Path] | str | Path,
+    notes: tuple[str, ...],
+    progress: Progress,
+) -> Evaluation:
+    from software_ref.data.background import background_recordings  # these load the decoders
+    from software_ref.detector.scoring import Trial
+
+    trial, recordings = Trial(model, data, split), background_recordings(background)
+    if (found := trial.run(trial.usual_conditions(), recordings, progress)) is None:
+        raise _nothing_to_score(model, data, split)
+    return Evaluation(
+        **vars(replace(found.clips, clips=found.clips)),
+        integer=replace(found.clips, clips=found.clips),
+        integer_errors=found.clips.errors,
+        integer_accuracy=found.clips.accuracy,
+        accuracy_under_gain=None,
+        float_clips=None,
+        accuracy_39_phones=None,
+        integer_accuracy_39_phones=None,
+        split=split,
+        split_seed=data.split_seed,
+        split_by=data.split_by,
+        notes=notes + found.notes,
+        events=found.events,
+        conditions=found.conditions,
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,8 +19,11 @@ from software_ref.data.clips import audible_in
 from software_ref.data.folders.listing import list_folder
 from software_ref.data.labelled_frames import clip_frames
 from software_ref.data.tables.frames import load_frames
+from software_ref.detector import Detector
+from software_ref.detector.listening import clip_scores, sound_for
 from software_ref.errors import InputError, option
 from software_ref.evaluation import row_batches
+from software_ref.integer_front_end import to_pcm
 from software_ref.model import Answers, Form, Model, joined_classes
 from software_ref.outputs import write_stream
 from software_ref.text.delimited import csv_cell
@@ -35,7 +38,7 @@ class Labeller:
     def __init__(
         self, model: Model, path: str | Path, hop: int | None = None, form: Form = "integer"
     ) -> None:
-        self.model, self.form = _at_hop(model, path, hop), form
+        self.model, self.form = at_hop(model, path, hop), form
         self.front_end = self.model.audio_front_end(path)
         self.recording = Recording.open(path)
         self.recording.check_fits(self.front_end, max(model.bins_read))
@@ -81,11 +84,12 @@ class Labeller:
 
 
 class ClipAnswer(NamedTuple):
-    """The vote of a clip's frames, leaving out those that are silent."""
+    """The vote of a clip's frames, leaving out those that are silent; or a detector's choice."""
 
-    answer: str | None  # None if all are
+    answer: str | None  # None if all are silent, or if a detector finds none of its classes
     share: float
     counts: Counter[str]
+    score: int | None = None  # a detector's highest, in place of a share and counts
 
 
 def label_clip(
@@ -95,8 +99,13 @@ def label_clip(
 
     `hop` and `form` are as for `Labeller`.
     """
-    model = _at_hop(model, path, hop)
+    model = at_hop(model, path, hop)
     front_end = model.audio_front_end(path)
+    if model.gives_events:
+        detector = cast(Detector, model)
+        sound = sound_for(detector, Recording.open(path))
+        scores = clip_scores(detector, (to_pcm(block).astype(np.int64) for block in sound))
+        return ClipAnswer(detector.clip_answer(scores), 0.0, Counter(), int(scores.max()))
     recording = Recording.open(path).padded_for(front_end)
     if model.has_context:
         audible = audible_in(recording, front_end)
@@ -124,11 +133,12 @@ def label_folder(
     listing.check()
     answers = {}
     # With a column named `label`, a later `train` would take these answers for the truth.
-    rows = ["file,answer,share,frames\n"]
+    rows = ["file,answer,score\n" if model.gives_events else "file,answer,share,frames\n"]
     for name in listing.recordings:
         found = answers[name] = label_clip(model, folder / name, hop, form)
         cells = map(csv_cell, (name.encode(errors="backslashreplace").decode(), found.answer or ""))
-        rows.append(f"{','.join(cells)},{found.share:.3f},{found.counts.total()}\n")
+        figures = found.score if model.gives_events else f"{found.share:.3f},{found.counts.total()}"
+        rows.append(f"{','.join(cells)},{figures}\n")
         progress(len(answers) / len(listing.recordings))
     if output:
         write_stream(output, rows)
@@ -155,13 +165,15 @@ def label_table(
     return _tally(model, joined_classes(batches))
 
 
-def _at_hop(model: Model, path: str | Path, hop: int | None) -> Model:
+def at_hop(model: Model, path: str | Path, hop: int | None) -> Model:
+    """The model with frames `hop` samples apart, if it can label the sound at `path` so."""
     front_end = model.audio_front_end(path)
     if hop in (None, front_end.hop):
         return model
     if model.has_context:
         raise InputError(
-            f"this model has learnt timing at a hop of {front_end.hop}; leave out {option('hop')}"
+            f"this {model.kind} model has learnt timing at a hop of {front_end.hop}; "
+            f"leave out {option('hop')}"
         )
     return replace(model, front_end=front_end.with_hop(hop))
 

@@ -1,5 +1,6 @@
 """Options of the commands that read audio."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -31,6 +32,13 @@ SplitBy = Annotated[
         metavar="PART",
         help="The column or part of the path that names the speaker, such as actor, folder2 or "
         "name1; or `recording`. [default: found from the names and the sound]",
+    ),
+]
+Background = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="PATH",
+        help="For a detector: a file or folder of sound in which no class occurs. May be repeated.",
     ),
 ]
 Tier = Annotated[str | None, typer.Option(help="The TextGrid tier or column with the labels.")]

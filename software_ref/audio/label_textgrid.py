@@ -51,7 +51,8 @@ def textgrid_rows(content: bytes, tier: str | None) -> list[LabelRow]:
 def is_marked_prediction(content: bytes) -> bool:
     """Whether a TextGrid bears hwsim's mark, and still holds the intervals that were marked."""
     _, mark, rest = _decoded(content).partition(PREDICTION_MARK)
-    intervals = rest[rest.find("intervals [1]") :]
+    first = re.search(r"(intervals|points) \[1\]", rest)
+    intervals = rest[first.start() :] if first else ""
     return bool(mark) and rest.startswith(hashlib.sha256(unspaced(intervals)).hexdigest())
 
 

@@ -15,43 +15,48 @@ PASSBAND = 1 - _TRANSITION  # the share of a lower rate's band that is left as i
 _RINGING = 1600  # samples of the lower rate, by which the filter has died away
 _END = 4096  # samples whose mean is the offset at one end
 _BLOCK = 2**16  # samples of the higher rate, roughly
+_LIVE_BLOCK = 640  # samples of the lower rate
 
 
 def resample(
-    blocks: Iterable[Floats], source: int, target: int, total: int, keep_offset: bool = False
+    blocks: Iterable[Floats], source: int, target: int, total: int | None, keep_offset: bool = False
 ) -> Iterator[Floats]:
     """The first `total` samples at the `target` rate, with no delay, by overlapping FFTs.
 
     Rates are in hertz. Beyond each end lie zeros, or with `keep_offset` the mean at that end.
+    A `total` of None is for live sound, which is given in small blocks for as long as it lasts.
     """
     down, up = (rate // math.gcd(source, target) for rate in (source, target))
     # Lengths count periods: `down` samples in, and `up` out.
     margin = -(-_RINGING // min(down, up))
     periods = 2 ** math.ceil(math.log2(max(4 * margin, _BLOCK / max(down, up))))
+    if total is None:
+        periods = 2 * margin + -(-_LIVE_BLOCK // min(down, up))
     taken, given, advance = periods * down, periods * up, periods - 2 * margin
     gains = _gains(taken, given)
-    held = np.empty(0)
-    for block in _extended(blocks, margin * down, 2 * taken, keep_offset):
-        held = np.concatenate([held, block])
-        while len(held) >= taken and total:
+    held, done = np.empty(0), 0
+    for block, read in _extended(blocks, margin * down, 2 * taken, keep_offset):
+        held, due = np.concatenate([held, block]), read * up // down if total is None else total
+        while len(held) >= taken and done < due:
             kept = np.fft.rfft(held[:taken])[: len(gains)] * gains
             folded = kept[given // 2 :][::-1].conj()  # what lies past the new band aliases into it
             kept[given // 2 + 1 - len(folded) : given // 2 + 1] += folded
-            sound = np.fft.irfft(kept, given)[margin * up :][: min(advance * up, total)]
+            sound = np.fft.irfft(kept, given)[margin * up :][: min(advance * up, due - done)]
             yield sound
-            held, total = held[advance * down :], total - len(sound)
+            held, done = held[advance * down :], done + len(sound)
 
 
 def _extended(
     blocks: Iterable[Floats], before: int, after: int, keep_offset: bool
-) -> Iterator[Floats]:
-    end = np.empty(0)
+) -> Iterator[tuple[Floats, int]]:
+    """Each block, with a count of the sound's own samples so far."""
+    end, read = np.empty(0), 0
     for block in blocks:
         if not len(end):
-            yield np.full(before, block[:_END].mean() if keep_offset else 0.0)
-        yield block
+            yield np.full(before, block[:_END].mean() if keep_offset else 0.0), 0
+        yield block, (read := read + len(block))
         end = np.concatenate([end, block[-_END:]])[-_END:]
-    yield np.full(after, end.mean() if keep_offset else 0.0)
+    yield np.full(after, end.mean() if keep_offset else 0.0), read
 
 
 def _gains(taken: int, given: int) -> Floats:

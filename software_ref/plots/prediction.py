@@ -1,6 +1,7 @@
-"""Plot a model's discriminant over a recording's waveform and spectrogram."""
+"""Plot a model's discriminant, or a detector's scores, with the waveform and spectrogram."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -8,11 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from software_ref.arrays import Floats
+from software_ref.audio.recording import Recording
 from software_ref.audio.segments import Segment
+from software_ref.detector import Detector
+from software_ref.detector.layers import LARGEST_VALUE
+from software_ref.detector.listening import Listener, sound_for
 from software_ref.errors import InputError, option
 from software_ref.front_end import LogPeriodogram
+from software_ref.plots.fonts import drawable
 from software_ref.plots.images import new_figure, plot_style
 from software_ref.prediction import Labeller
+from software_ref.text.names import short_labels
 
 DEFAULT_SECONDS = 20.0
 MAX_SECONDS = 120.0
@@ -41,11 +48,19 @@ def plot_prediction(
     picture = LogPeriodogram.at_rate(rate)
     margin = picture.window_length // 2
     sound = _excerpt(labeller, round(start * rate) - margin, round(end * rate) + margin)
-    figure = new_figure(11, 6)
-    wave, spectrogram = figure.subplots(2, sharex=True)
-    wave.set(title=f"{recording.path.name}: {labeller.model.headline}", xlim=(start, end))
+    model = labeller.model
+    figure = new_figure(11, 6 + model.gives_events)
+    panels = figure.subplots(2 + model.gives_events, sharex=True)
+    wave, spectrogram = panels[-2:]
+    (title,), style = drawable([f"{recording.path.name}: {model.headline}"])
+    panels[0].set_title(title, **style)
     _draw_waveform(wave, sound[margin:-margin], start, end)
-    _draw_answers(wave, labeller, start, end)
+    if model.gives_events:
+        end_shown = _draw_events(panels[0], cast(Detector, model), recording, start, end)
+    else:
+        end_shown = end
+        _draw_answers(wave, labeller, start, end)
+    wave.set_xlim(start, end_shown)
 
     spectra = picture.with_hop(max(rate // 1000, len(sound) // _COLUMNS)).features(sound)
     extent = start, end, picture.hertz(1) / 2000, (picture.bins + 0.5) * picture.hertz(1) / 1000
@@ -81,6 +96,36 @@ def _draw_waveform(axes: Axes, sound: Floats, start: float, end: float) -> None:
     axes.plot(times, extremes.ravel(), color="0.72", linewidth=0.5)
     peak = 1.05 * float(np.abs(sound).max()) or 1.0
     axes.set(ylabel="amplitude (full scale 1)", ylim=(-peak, peak))
+
+
+def _draw_events(
+    axes: Axes, model: Detector, recording: Recording, start: float, end: float
+) -> float:
+    """Returns where the plot ends, which is after the sound if the event of a word in it is."""
+    listener, kept = Listener(model, sound_for(model, recording)), []
+    for times, scores in listener.scores():
+        kept.append(np.column_stack([times, scores])[times >= start - 1])
+        if end < recording.seconds and np.any(times > end):
+            break
+    rows, (names, style) = np.concatenate(kept), drawable(short_labels(model.classes))
+    if end == recording.seconds and listener.events_after_end:
+        axes.axvspan(end, rows[-1, 0], color="0.92", linewidth=0)
+        end = rows[-1, 0]
+    lines = axes.plot(rows[:, 0], rows[:, 1:], linewidth=1.2)
+    threshold = axes.axhline(model.trigger.threshold, color="black", linewidth=0.8, linestyle="--")
+    for time, label in listener.events + listener.events_after_end:
+        if start <= time <= end:
+            index = model.classes.index(label)
+            colour = lines[index].get_color()
+            axes.plot([time, time], [0, LARGEST_VALUE + 3], color=colour, linewidth=0.7)
+            axes.text(time, LARGEST_VALUE + 4, names[index], ha="center", color=colour, **style)
+    axes.set(ylabel="score", ylim=(0, LARGEST_VALUE + 12), yticks=(0, 16, 32, 48, LARGEST_VALUE))
+    entries = list(zip(lines, names, strict=True)) if len(lines) <= _MAX_LEGEND else []
+    entries.append((threshold, "threshold"))
+    axes.figure.legend(
+        *zip(*entries, strict=True), loc="outside lower center", ncols=len(entries), prop=style
+    )
+    return end
 
 
 def _draw_answers(wave: Axes, labeller: Labeller, start: float, end: float) -> None:

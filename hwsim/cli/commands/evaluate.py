@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from textwrap import indent
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -10,6 +11,7 @@ from gen.command_line import Bits, Json, report
 from gen.progress import progress_bar
 from hwsim.cli.arguments import DataSource, ModelSource
 from hwsim.cli.audio_options import (
+    Background,
     Centres,
     Dialect,
     Float,
@@ -21,6 +23,11 @@ from hwsim.cli.audio_options import (
 from hwsim.cli.terminal import table
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from software_ref.detector.event_scores import EventScores
+    from software_ref.evaluation import Evaluation
+    from software_ref.model import Model
     from software_ref.scores import Scores
 
 _MAX_MATRIX_CLASSES = 12  # a wider confusion matrix does not fit a terminal
@@ -31,6 +38,7 @@ def evaluate(
     source: ModelSource,
     data: DataSource,
     split: Annotated[Literal["test", "train", "all"], typer.Option(help="Rows to score.")] = "test",
+    background: Background = None,
     bits: Bits = None,
     seed: Annotated[
         int | None,
@@ -44,7 +52,11 @@ def evaluate(
     sex: Sex = None,
     sentences: Sentences = None,
     plot: Annotated[
-        Path | None, typer.Option(help="Draw the confusion matrix: .png, .svg or .pdf.")
+        Path | None,
+        typer.Option(
+            help="Draw the confusion matrix, or a detector's hits against its false alarms: "
+            ".png, .svg or .pdf."
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -74,8 +86,40 @@ def evaluate(
             progress=progress,
         )
     with progress_bar("Scoring") as progress:
-        result = evaluation.evaluate(model, dataset, split, progress)
+        result = evaluation.evaluate(model, dataset, split, progress, background=background or ())
     shown = replace(result, clips=result.float_clips) if in_float else result.integer
+    facts = result.facts()
+    if result.events:
+        scores = _detector_text(result, result.events)
+    else:
+        scores = score_text(shown, split, _form_text(model, result, in_float))
+    text = [*result.notes, str(model), scores]
+    if plot:
+        with progress_bar("Drawing"):
+            write_image(plot, _figure(shown, result.events))
+        facts["plot"] = plot
+        text.append(f"Wrote {plot}")
+    report(as_json, facts, "\n".join(text))
+
+
+def _figure(scores: "Scores", events: "EventScores | None") -> "Figure":
+    if events:
+        from software_ref.plots.events import plot_hits
+
+        return plot_hits(events)
+    from software_ref.confusion_plot import plot_confusion
+
+    return plot_confusion(scores.classes, scores.confusion)
+
+
+def _detector_text(result: "Evaluation", events: "EventScores") -> str:
+    lines = [_headline(result, "clips", result.split)]
+    lines += [f"  {each.accuracy:.2%} {each.condition}." for each in result.conditions or ()]
+    lines += ["", _by_class(result, "clips"), "", f"Events, at the threshold {events.threshold}:"]
+    return "\n".join([*lines, indent(table(events.rows()), "  ")])
+
+
+def _form_text(model: "Model", result: "Evaluation", in_float: bool) -> str:
     phones = result.accuracy_39_phones if in_float else result.integer_accuracy_39_phones
     lines = [] if phones is None else [f"  On the usual 39 phones: {phones:.2%}."]
     if in_float:
@@ -90,16 +134,7 @@ def evaluate(
                 f"  The float form, which no hardware computes: {result.errors} errors, "
                 f"accuracy {result.accuracy:.2%}."
             )
-    facts = result.facts()
-    text = [*result.notes, str(model), score_text(shown, split, "\n".join(lines))]
-    if plot:
-        from software_ref.confusion_plot import plot_confusion
-
-        with progress_bar("Drawing"):
-            write_image(plot, plot_confusion(shown.classes, shown.confusion))
-        facts["plot"] = plot
-        text.append(f"Wrote {plot}")
-    report(as_json, facts, "\n".join(text))
+    return "\n".join(lines)
 
 
 def score_text(scores: "Scores", split: str, note: str = "") -> str:
