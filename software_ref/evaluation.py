@@ -51,7 +51,7 @@ class Evaluation(Scores):
     conditions: "tuple[AccuracyUnder, ...] | None" = None  # a detector's clips: softer, in noise
 
     def facts(self) -> dict[str, Any]:
-        facts = super().facts() | {"split_seed": self.split_seed}
+        facts: dict[str, Any] = super().facts() | {"split_seed": self.split_seed}
         if self.events and self.conditions:
             del facts["frames"], facts["integer"]
             softer, noisy, *_ = self.conditions

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from hwsim.report.content import Picture
 from software_ref.plots.images import image_bytes, new_figure
@@ -16,6 +17,7 @@ WARM = "#e0620d", "#d6459b", "#b89500", "#c0504d"
 COOL = "#2f7fe0", "#12a37f", "#8d6be0", "#5b9fb5"
 
 _PIXELS_AN_INCH = 96
+_LEAST_SPAN = 0.05  # of an accuracy axis, so that a flat curve looks flat
 PAGE_STYLE = {"svg.fonttype": "none", "savefig.transparent": True}
 
 
@@ -23,6 +25,19 @@ def new_axes(height: float = 2.9) -> Axes:
     """Narrow enough to be read whole on a phone."""
     axes = new_figure(4.5, height).subplots()
     axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def accuracy_curves(label: str, *curves: dict[int, float]) -> Axes:
+    """One or two curves of accuracy, against the quantity that `label` names."""
+    axes = new_axes()
+    for curve, colour, style in zip(curves, (COOL[0], WARM[0]), ("o-", "s--"), strict=False):
+        axes.plot(list(curve), list(curve.values()), style, color=colour, markersize=3.5)
+    low, high = axes.get_ylim()
+    high = min(max(high, low + _LEAST_SPAN / 2), 1.004)
+    axes.set(xlabel=label, ylabel="accuracy", ylim=(min(low, high - _LEAST_SPAN), high))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(color="grey", alpha=0.25)
     return axes
 
 

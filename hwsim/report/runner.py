@@ -1,7 +1,7 @@
 """Run a report's sections one by one, and put their results on a page."""
 
 import hashlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -59,7 +59,7 @@ class Report:
             "page.html",
             report=self,
             subject=subject,
-            titles={key: section.title for key, section in SECTIONS.items()},
+            titles={key: section.title_for(subject) for key, section in SECTIONS.items()},
             placeholders=[word for word in words if word in PLACEHOLDERS],
             checksum=hashlib.sha256(model_json(subject.model)).hexdigest(),
             version=version("hwsim"),
@@ -72,6 +72,7 @@ def make_report(
     data: Dataset | str | Path,
     *,
     split: Split = "test",
+    background: Iterable[str | Path] | str | Path = (),
     skip: Collection[str] = (),
     only: Collection[str] | None = None,
     progress: StepProgress = lambda step, done: None,
@@ -82,10 +83,12 @@ def make_report(
     """
     chosen = _chosen(skip, only)
     steps = len(chosen) + 1
-    subject = Subject.of(model, data, split, lambda done: progress("Reading", done / steps))
+    subject = Subject.of(
+        model, data, split, lambda done: progress("Reading", done / steps), background
+    )
     results = dict.fromkeys(SECTIONS, not_run("It was left out on request."))
     for step, key in enumerate(chosen, 1):
-        progress(SECTIONS[key].title, step / steps)
+        progress(SECTIONS[key].title_for(subject), step / steps)
         results[key] = _attempt(key, subject)
     options = () if len(chosen) == len(SECTIONS) else ("--only", ",".join(chosen))
     return Report(subject, results, subject.on_split("report", *options))
@@ -97,6 +100,7 @@ def write_report(
     output: str | Path,
     *,
     split: Split = "test",
+    background: Iterable[str | Path] | str | Path = (),
     skip: Collection[str] = (),
     only: Collection[str] | None = None,
     progress: StepProgress = lambda step, done: None,
@@ -108,6 +112,7 @@ def write_report(
     model, data : of any kind, or their names as the command takes them.
     output : the .html file, which is written even if a check has failed.
     split : the part of the data to score.
+    background : for a detector's false alarms, files or folders of sound in which no class occurs.
     skip, only : the keys of sections to leave out, or to run alone.
     progress : is called with the section that is starting, and the share done.
 
@@ -120,7 +125,9 @@ def write_report(
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report is a web page, so end {path} in .html")
     check_writable(path)
-    report = make_report(model, data, split=split, skip=skip, only=only, progress=progress)
+    report = make_report(
+        model, data, split=split, background=background, skip=skip, only=only, progress=progress
+    )
     write_file(path, report.html())
     return report
 

@@ -50,7 +50,7 @@ class Noise:
         The sound itself seeds the choice, so that a clip meets one noise in any company.
         """
         random = np.random.default_rng(zlib.crc32(to_pcm(sound).tobytes()))
-        noise = self.sounds[random.integers(len(self.sounds))]
+        noise = self.sounds[int(random.integers(len(self.sounds)))]
         start = random.integers(max(len(noise) - len(sound), 0) + 1)
         stretch = np.resize(noise[start : start + len(sound)], len(sound))
         gain = sound.std() / (stretch.std() or np.inf) * 10 ** (-snr_decibels / 20)

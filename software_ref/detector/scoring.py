@@ -225,7 +225,7 @@ class Trial:
     @cached_property
     def _labels(self) -> dict[Recording, list[Segment]]:
         """Those of both splits, since a recording may be cut in time."""
-        labels = defaultdict(list)
+        labels: dict[Recording, list[Segment]] = defaultdict(list)
         for item in self.data.recordings():
             labels[item.recording] += item.segments
         return labels

@@ -11,6 +11,7 @@ from gen import command_line
 from gen.command_line import BUILD, CHECK_FAILED, Json
 from gen.progress import progress_bar
 from hwsim.cli.arguments import DataSource, ModelSource
+from hwsim.cli.audio_options import Background
 from hwsim.cli.terminal import table
 
 _SECTIONS = "formulas, scores, robustness, netlist, verification, proof, synthesis, analog"
@@ -20,6 +21,7 @@ def report(
     source: ModelSource,
     data: DataSource,
     split: Annotated[Literal["test", "train", "all"], typer.Option(help="Rows to score.")] = "test",
+    background: Background = None,
     skip: Annotated[
         list[str] | None,
         typer.Option(metavar="LIST", help=f"Leave out these sections, of: {_SECTIONS}."),
@@ -40,7 +42,14 @@ def report(
     output = output or BUILD / f"{model_name(source)}-report.html"
     with _steps_shown() as progress:
         made = write_report(
-            source, data, output, split=split, skip=skip or (), only=only, progress=progress
+            source,
+            data,
+            output,
+            split=split,
+            background=background or (),
+            skip=skip or (),
+            only=only,
+            progress=progress,
         )
     rows = [(key, result.status, result.summary) for key, result in made.results.items()]
     verdict = "" if made.passed else f"FAIL: {', '.join(made.faults)}\n"

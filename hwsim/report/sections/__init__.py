@@ -22,14 +22,21 @@ from hwsim.report.subject import Subject
 
 
 class Section(NamedTuple):
+    """A part of the page, and the function that makes it."""
+
     title: str
     run: Callable[[Subject], Result]
+    detector_title: str | None = None
+
+    def title_for(self, subject: Subject) -> str:
+        """Its heading in the report of this subject."""
+        return self.detector_title if subject.detector and self.detector_title else self.title
 
 
 SECTIONS = {
-    "formulas": Section("Formulas", formulas.run),
+    "formulas": Section("Formulas", formulas.run, "The model"),
     "scores": Section("Scores", scores.run),
-    "robustness": Section("Gain and bits", robustness.run),
+    "robustness": Section("Gain and bits", robustness.run, "Level and noise"),
     "netlist": Section("Netlist", netlist.run),
     "verification": Section("Verification", verification.run),
     "proof": Section("Proof", proof.run),

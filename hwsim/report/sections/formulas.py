@@ -22,6 +22,7 @@ from hwsim.report.content import (
     not_run,
 )
 from hwsim.report.figures import COOL, WARM, new_axes, picture
+from hwsim.report.sections import detector
 from hwsim.report.subject import Subject
 from software_ref.arrays import Floats
 from software_ref.data.classes import class_indices
@@ -42,6 +43,8 @@ class Group(NamedTuple):
 
 def run(subject: Subject) -> Result:
     model = subject.model
+    if subject.detector:
+        return detector.description(subject.detector)
     if not (network := network_of(model)):
         return not_run("This kind of model has no formulas over a frame's bins.")
     frames = _frames_by_class(subject)

@@ -1,11 +1,10 @@
 """Accuracy of the integer form against the input's gain, and against its width."""
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from hwsim.report.content import Folded, Repeat, Result, Row, Table, not_run, percent
-from hwsim.report.figures import COOL, WARM, new_axes, picture
+from hwsim.report.figures import COOL, WARM, accuracy_curves, picture
+from hwsim.report.sections import detector
 from hwsim.report.subject import Subject
 from software_ref.arrays import Floats, Integers
 from software_ref.coding import DECIBEL
@@ -16,11 +15,13 @@ from software_ref.network import network_of
 
 DECIBELS = range(-30, 31, 3)
 WIDTHS = (4, 5, 6, 8, 12, 16)
-_LEAST_SPAN = 0.05  # of an accuracy axis, so that a flat curve looks flat
 
 
 def run(subject: Subject) -> Result:
+    """Recode the frames at each gain and width. A detector hears its clips softer and in noise."""
     model = subject.model
+    if subject.detector:
+        return detector.robustness(subject, subject.detector)
     if not network_of(model):
         return not_run("This kind of model fixes its own scales and widths.")
     data = subject.spectra
@@ -32,10 +33,10 @@ def run(subject: Subject) -> Result:
     clean = {bits: _accuracy(each, values, truth) for bits, each in recoded.items()}
     varied = {bits: accuracy_under_gain(each, values, truth) for bits, each in recoded.items()}
 
-    gain_axes = _curves("gain (dB)", by_gain)
+    gain_axes = accuracy_curves("gain (dB)", by_gain)
     gain_axes.axvspan(-12, 12, color="grey", alpha=0.15, linewidth=0)
     gain_axes.set_xticks(range(-24, 25, 12))
-    bits_axes = _curves("input bits", clean, varied)
+    bits_axes = accuracy_curves("input bits", clean, varied)
     bits_axes.axvline(own, color="black", linewidth=0.8)
     bits_axes.set_xticks(list(clean))
     key = [(COOL[0], "as recorded"), (WARM[0], "each frame up to 12 dB louder or softer")]
@@ -68,15 +69,3 @@ def run(subject: Subject) -> Result:
 def _accuracy(model: Model, values: Floats, truth: Integers, decibels: int = 0) -> float:
     louder = model.front_end.louder(values, decibels * DECIBEL) if decibels else values
     return 1 - int(np.sum(model.integer_class(model.coding.encode(louder)) != truth)) / len(truth)
-
-
-def _curves(label: str, *curves: dict[int, float]) -> Axes:
-    axes = new_axes()
-    for curve, colour, style in zip(curves, (COOL[0], WARM[0]), ("o-", "s--"), strict=False):
-        axes.plot(list(curve), list(curve.values()), style, color=colour, markersize=3.5)
-    low, high = axes.get_ylim()
-    high = min(max(high, low + _LEAST_SPAN / 2), 1.004)
-    axes.set(xlabel=label, ylabel="accuracy", ylim=(min(low, high - _LEAST_SPAN), high))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.grid(color="grey", alpha=0.25)
-    return axes

@@ -10,6 +10,7 @@ from hwsim.report.content import (
     percent,
 )
 from hwsim.report.figures import picture
+from hwsim.report.sections import detector
 from hwsim.report.subject import Subject
 from software_ref.confusion_plot import plot_confusion
 from software_ref.scores import Scores
@@ -23,6 +24,10 @@ def run(subject: Subject) -> Result:
     if subject.split != "test":
         notes += ("These scores include training rows, which flatter a model.",)
     more = [("accuracy under ±12 dB of gain", percent(result.accuracy_under_gain))]
+    if result.conditions:
+        more = [
+            (f"accuracy {each.condition}", percent(each.accuracy)) for each in result.conditions
+        ]
     if result.integer_accuracy_39_phones is not None:
         more.append(("accuracy on the usual 39 phones", percent(result.integer_accuracy_39_phones)))
     if subject.model.has_float_form:
@@ -30,11 +35,16 @@ def run(subject: Subject) -> Result:
 
     notes += ("The scores are those of the integer model, which the hardware computes.",)
     blocks: list[Block] = [Paragraph(note) for note in notes]
-    summary = _headline(found, f"{split}frames")
-    if found.clips:
-        blocks += [Heading("Clips"), *_blocks(found.clips, "clips"), Heading("Frames")]
-        summary = f"{_headline(found.clips, f'{split}clips')} {summary}"
-    blocks += _blocks(found, "frames", *more)
+    if result.events:
+        blocks += [Heading("Events"), *detector.events_blocks(result.events)]
+        blocks += [Heading("Clips"), *_blocks(found, "clips", *more)]
+        summary = f"{_headline(found, f'{split}clips')} {detector.events_summary(result.events)}"
+    else:
+        summary = _headline(found, f"{split}frames")
+        if found.clips:
+            blocks += [Heading("Clips"), *_blocks(found.clips, "clips"), Heading("Frames")]
+            summary = f"{_headline(found.clips, f'{split}clips')} {summary}"
+        blocks += _blocks(found, "frames", *more)
     return Result("done", summary, blocks, [Repeat(subject.on_split("evaluate"), result.facts())])
 
 
