@@ -1,5 +1,6 @@
 """Constants that keep their names in Verilog, where MyHDL would write bare numbers."""
 
+import textwrap
 from typing import Self
 
 from myhdl import always, block
@@ -40,3 +41,9 @@ def localparams(clk: Signal, *constants: Constant) -> Block:
         f"localparam {each.name} = {int(each)};  // {each.meaning}" for each in constants
     )
     return nothing
+
+
+def comment(text: str) -> str:
+    """Each line of `text` as a wrapped Verilog comment, for a block's `verilog_code`."""
+    wrap = textwrap.TextWrapper(100, "// ", "// ", break_on_hyphens=False)
+    return "\n".join(map(wrap.fill, text.replace("$", "$$").splitlines()))

@@ -7,15 +7,21 @@ from collections.abc import Sequence
 
 from myhdl import always, block
 
+from rtl.constants import comment
 from rtl.signals import Block, Shape, Signal
 
 SPRAM_MACRO = "ICE40_SPRAM"
-_WORDS_A_LINE = 4
+_WORDS_A_LINE = 8
 
 
 @block
-def rom(result: Signal, clk: Signal, address: Signal, words: Sequence[int]) -> Block:
-    """`result` is words[address], one clock later."""
+def rom(
+    result: Signal, clk: Signal, address: Signal, words: Sequence[int], meaning: str = "A table."
+) -> Block:
+    """`result` is words[address], one clock later.
+
+    The words go in a $readmemh file. `meaning` says what they are, there and in the Verilog.
+    """
     shape, depth = Shape.of(result), _depth(address, len(words))
     if not shape.low <= min(words) <= max(words) <= shape.high:
         raise ValueError(f"{shape} cannot hold {min(words)} to {max(words)}")
@@ -25,17 +31,21 @@ def rom(result: Signal, clk: Signal, address: Signal, words: Sequence[int]) -> B
     def read() -> None:
         result.next = contents[int(address) % depth]
 
-    entries = [
-        f"${{result}}_rom[{at}] = {'-' * (word < 0)}{shape.bits}'d{abs(word)};"
-        for at, word in enumerate(contents)
-    ]
-    lines = (" ".join(entries[at : at + _WORDS_A_LINE]) for at in range(0, depth, _WORDS_A_LINE))
-    # One block for each line: Yosys takes quadratic time over a long one.
-    rom.verilog_code = (
-        f"reg [{shape.bits - 1}:0] ${{result}}_rom [0:{depth - 1}];\n"
-        + "".join(f"initial begin {line} end\n" for line in lines)
-        + "always @(posedge $clk) $result <= ${result}_rom[$address];"
+    digits = [f"{word % (1 << shape.bits):0{-(-shape.bits // 4)}x}" for word in contents]
+    lines = (
+        f"{' '.join(digits[at : at + _WORDS_A_LINE])}  // {at}\n"
+        for at in range(0, depth, _WORDS_A_LINE)
     )
+    form = "two's complement" if shape.signed else "unsigned"
+    # Text is all that leaves MyHDL's converter, so the file travels as a comment.
+    rom.verilog_code = f"""\
+{comment(meaning)}
+reg [{shape.bits - 1}:0] ${{result}}_rom [0:{depth - 1}];
+initial $$readmemh("${{result}}.hex", ${{result}}_rom); /* holds
+{comment(meaning)}
+// {depth} words of {shape.bits} bits, {form}. After each line is its first address.
+{"".join(lines)}*/
+always @(posedge $clk) $result <= ${{result}}_rom[$address];"""
     _mark(result, clk, address)
     return read
 

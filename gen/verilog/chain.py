@@ -2,10 +2,11 @@
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from gen.verilog.bench import Bench
-from gen.verilog.conversion import module_text, vector_range
+from gen.verilog.conversion import module_text, split_tables, vector_range
 from gen.verilog.ports import WEIGHTS, Stream, clock_ports, nets_of, wire_ports
 from gen.verilog.stage import Stage
 from rtl.signals import Shape, Signal
@@ -16,7 +17,10 @@ _PCM = "  s_axis    one signed 16-bit sample a beat\n"
 _CODES = "  s_axis    one bin's code a beat, from bin 1 up, with tlast on a frame's last bin\n"
 _WEIGHTS = "  w_axis    the bytes of weights.hex, in order, after every reset\n"
 _CLASSES = "  m_axis    one class index a beat\n"
-_STAGES = "\nEach stage is a module below. A frame's amplitudes stand for tdata << tuser.\n"
+_STAGES = """
+Each stage is a module below. A frame's amplitudes stand for tdata << tuser.
+Each .hex file that a $readmemh names must be where your tools look for it: add it to the project.
+"""
 _LINT = "// verilator lint_{} DECLFILENAME\n"
 
 
@@ -52,12 +56,19 @@ class StageChain:
         streams = [*_taps(stage, ""), result._replace(net="m_axis")]
         return _bench(f"{self.top}_{stage.name}", [stage], source._replace(net="s_axis"), streams)
 
+    def with_tables(self) -> tuple[Stage, ...]:
+        """The stages, each with the files of its ROMs among its `tables`."""
+        return tuple(
+            replace(stage, tables={**stage.tables, **tables})
+            for stage, (_, tables) in zip(self.stages, self._modules(), strict=True)
+        )
+
     def verilog(self, comment: str) -> str:
         """Every module's text, with the top one first, below `comment`."""
         bench = self.bench()
         comment += "Ports (AXI4-Stream):\n" + _CONTROL + (_CODES if bench.input.last else _PCM)
         comment += _WEIGHTS * bool(bench.weights) + _CLASSES + _STAGES
-        body, modules, narrowed = [], [], {}
+        body, narrowed = [], {}
         for link in (self.links[0], self.links[-1]):
             port, used, whole = f"{link.net}_tdata", link.shape.bits, link.shape.in_bytes().bits
             if used < whole:
@@ -67,9 +78,15 @@ class StageChain:
         for stage, source, result in zip(self.stages, self.links, self.links[1:], strict=False):
             module = f"{self.top}_{stage.name}"
             body.append(self._instance(module, stage, source, result, narrowed))
-            modules.append(stage.verilog(module, source.signals(), result.signals()))
+        modules = [text for text, _ in self._modules()]
         own = module_text(self.top, wire_ports(bench.ports), "\n\n".join(body), comment)
         return "\n".join([own, _LINT.format("off"), *modules, _LINT.format("on")])
+
+    def _modules(self) -> list[tuple[str, dict[str, bytes]]]:
+        return [
+            split_tables(stage.verilog(f"{self.top}_{stage.name}", ins.signals(), outs.signals()))
+            for stage, ins, outs in zip(self.stages, self.links, self.links[1:], strict=False)
+        ]
 
     def _instance(
         self, module: str, stage: Stage, source: Stream, result: Stream, narrowed: dict[str, str]

@@ -9,9 +9,14 @@ from myhdl import toVerilog
 from rtl.signals import Block, Shape, Signal
 from software_ref.outputs.temporary import scratch_folder
 
+_TABLE = re.compile(r'(\$readmemh\(")(\w+\.hex)(", \w+\);) /\* holds\n(.*?\n)\*/', re.S)
+
 
 def convert(design: Block, top: str, ports: Mapping[str, Signal], header: str = "") -> str:
-    """The design as one Verilog-2001 module, below the comment `header`."""
+    """The design as one Verilog-2001 module, below the comment `header`.
+
+    The file of each ROM is named after the module, and stands in a comment until `split_tables`.
+    """
     with scratch_folder() as folder:
         # `design.convert` would elaborate the design a second time.
         toVerilog.name, toVerilog.directory = top, str(folder)
@@ -31,7 +36,14 @@ def convert(design: Block, top: str, ports: Mapping[str, Signal], header: str = 
         body = old_style.sub("", body)
         direction, net = kinds if len(kinds) == 2 else (kinds[0], "wire")
         declarations.append(port_declaration(name, signal, direction, net))
+    body = _TABLE.sub(lambda table: table[0].replace(table[1], f"{table[1]}{top}_"), body)
     return module_text(top, declarations, _tidy(body), header)
+
+
+def split_tables(converted: str) -> tuple[str, dict[str, bytes]]:
+    """The Verilog without the contents of its ROMs, and those as files by name."""
+    tables = {table[2]: table[4].encode() for table in _TABLE.finditer(converted)}
+    return _TABLE.sub(r"\1\2\3", converted), tables
 
 
 def port_declaration(name: str, signal: Signal, direction: str, net: str) -> str:

@@ -34,7 +34,9 @@ class Stage:
     taps: Mapping[str, Format] = field(default_factory=dict)
     weights: bytes = b""  # to be sent to `w_axis` after every reset
     memory: int = 0  # how many earlier frames it keeps; a bench plays a run that outlasts them
-    tables: Mapping[str, bytes] = field(default_factory=dict)  # files that its $readmemh names
+    tables: Mapping[str, bytes] = field(
+        default_factory=dict
+    )  # $readmemh files; a `rom` adds its own
     examples: Callable[[], Stimulus] | None = None
 
     @staticmethod

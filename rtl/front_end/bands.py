@@ -15,6 +15,7 @@ _SEND = Constant("SEND", 0, "bit of a turn: send the band that has ended")
 _LAST = Constant("LAST", 1, "bit of a turn: it is the frame's last beat")
 _TOTAL_NEXT = Constant("TOTAL_NEXT", 2, "bit of a turn: the frame's whole power is sent next")
 _TOP_SHARE_BIT = Constant("TOP_SHARE_BIT", 7, "a share is added a bit at a time, up to this one")
+_PROGRAM = "Each bin's share of its rising band, of 255. A word with bit TURN set ends a band."
 
 
 def clocks(bins: int, beats: int) -> int:
@@ -118,7 +119,7 @@ def bands(
     constants = [_TURN, _SEND, _LAST, _TOP_SHARE_BIT] + [_TOTAL_NEXT] * with_total
     return (
         named("constants", localparams(clk, *constants)),
-        named("program", rom(step, clk, at, steps)),
+        named("program", rom(step, clk, at, steps, _PROGRAM)),
         named("power", extend(power, s_axis.tdata)),
         named("counted", partly_read(s_axis.tlast)),
         succession,

@@ -263,7 +263,9 @@ def fft(
     return (
         named("constants", localparams(clk, *_PHASES, FIRST_PHASE, NO_PHASE, *constants)),
         named("parts", single_port_ram(word, clk, address, write, result)),
-        named("cosines", rom(twiddle, clk, twiddle_at, cosines)),
+        named(
+            "cosines", rom(twiddle, clk, twiddle_at, cosines, "One turn of a cosine, times 2^14.")
+        ),
         named("butterfly", butterfly),
         named("widened", extend(incoming, s_axis.tdata)),
         named("exponent", extend(exponent, s_axis.tuser)),

@@ -85,9 +85,10 @@ def logarithm(
             octave_read.next = False
             mantissa_read.next = False
 
+    meaning = f"The logarithm of each mantissa, and from {len(mantissas)} that of each octave."
     return (
         named("constants", localparams(clk, *constants)),
-        named("tables", rom(entry, clk, address, [*mantissas, *octaves])),
+        named("tables", rom(entry, clk, address, [*mantissas, *octaves], meaning)),
         named("exponent", extend(exponent, s_axis.tuser)),
         look_up,
         control,

@@ -47,7 +47,7 @@ def quantiser(
     if len(set(offsets)) == 1:
         source = [named("offset", constant(offset, offsets[0]))]
     else:
-        beat = counter(len(offsets))
+        beat, meaning = counter(len(offsets)), "What is added to each bin's level, from bin 1 up."
 
         @always(clk.posedge)
         def count() -> None:
@@ -56,7 +56,7 @@ def quantiser(
             if rst:
                 beat.next = 0
 
-        source = [named("offsets", rom(offset, clk, beat, offsets)), count]
+        source = [named("offsets", rom(offset, clk, beat, offsets, meaning)), count]
 
     widened = named("level", extend(level, s_axis.tdata))
     constants = named("constants", localparams(clk, sign, largest))

@@ -92,9 +92,12 @@ def window(
             place.next = start
 
     half = 1 << shift >> 1
+    meaning = f"The window from row {first_place}, with {shift} bits of fraction."
+    meaning += " A row is the weight of the sample before, and then its own." * emphasis
+    meaning += " The second half is the first, read backwards." * (kept < length)
     return (
         named("constants", localparams(clk, start, folded)),
-        named("weights", rom(weight, clk, address, words)),
+        named("weights", rom(weight, clk, address, words, meaning)),
         named("mac", multiply_accumulate(total, clk, sample, weight, wanted, clear, half)),
         named("fraction", partly_read(total)),
         handshake,

@@ -202,6 +202,27 @@ def test_the_emitted_folder_is_the_same_each_time_and_checks_itself(command, tmp
     assert facts["first_mismatches"][0]["stream"] == "windowed"
 
 
+def test_an_edited_or_missing_table_fails(tmp_path):
+    folder = tmp_path / "m"
+    made = emit_verilog(pair(SMALL), folder, "m", takes="pcm")
+    other = core_for(pair(SMALL), "n", takes="pcm")
+    assert len(made.tables) == 7
+    assert not set(made.tables) & set(other.tables)
+    assert made.verilog.count("initial") == len(made.tables)
+    bench = [sys.executable, folder / "bench.py"]
+
+    table = folder / "m_core_spectrum_twiddle.hex"
+    assert table.read_text().startswith("// One turn of a cosine")
+    table.write_text(table.read_text().replace("4000 ", "3000 "))
+    assert verify_rtl(made).first_mismatches[0].stream == "spectrum"
+    assert subprocess.run(bench, cwd=tmp_path, capture_output=True).returncode == 1
+
+    table.unlink()
+    with pytest.raises(InputError, match=rf"cannot read .*{table.name}"):
+        verify_rtl(made)
+    assert subprocess.run(bench, cwd=tmp_path, capture_output=True).returncode == 2
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
