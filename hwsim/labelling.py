@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from io import BufferedIOBase
-from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, cast
 
@@ -122,7 +121,7 @@ def predict(
         raise InputError(
             f"{option('start')} and {option('end')} choose what is plotted; add {option('plot')}"
         )
-    if not isinstance(source, str | PathLike):
+    if isinstance(source, BufferedIOBase):
         if not model.gives_events:
             raise InputError(
                 f"only a detector listens to piped sound, and this is a {model.kind} model; "

@@ -240,8 +240,8 @@ class Trial:
             max(GAP_SECONDS, model.settling_samples / rate),
         )
         occurrences: list[Occurrence] = []
-        empty = [(0.0, labels[0].start)] if labels[0] in scored else []
-        followers = [*(each.start for each in labels[1:]), recording.seconds]
+        first, *followers = [*(each.start for each in labels), recording.seconds]
+        empty = [(0.0, first)] if scored.issuperset(labels[:1]) else []
         for label, following in zip(labels, followers, strict=True):
             if name := self._own_spelling.get(label.label):
                 start, end, _ = label

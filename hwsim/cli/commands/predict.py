@@ -111,9 +111,14 @@ def predict(
             progress=progress,
         )
     if at_once:  # standard output has the events alone
-        count = len([*(found.events or ()), *(found.events_after_end or ())])
+        late = (
+            f", and {len(found.events_after_end)} after the end" if found.events_after_end else ""
+        )
         wrote = f" Wrote {output}" if output else ""
-        print(f"Events in {found.seconds:.2f} s: {count}.{wrote}", file=sys.stderr)
+        print(
+            f"Events in {found.seconds:.2f} s: {found.counts.total()}{late}.{wrote}",
+            file=sys.stderr,
+        )
         return
     lines = [*found.notes]
     lines += [table(_rows(found, model.classes))] if found.events is None else _event_lines(found)

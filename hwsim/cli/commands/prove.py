@@ -32,8 +32,10 @@ def prove(
     from gen.verilog import core_for
     from hwsim.proof import prove_core
     from software_ref.catalogue import load_model, model_name
+    from software_ref.network import require_network
 
     model = load_model(source)
+    require_network(model, "a proof")
     core = core_for(
         model, model_name(source), arch=arch, pipeline=pipeline, bits=bits, folder=folder
     )

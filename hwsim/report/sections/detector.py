@@ -98,9 +98,12 @@ def _layer_table(layers: tuple[TimeLayer, ...], milliseconds: float) -> Table:
 def events_summary(events: EventScores) -> str:
     """The hit rate and the false alarms, in a sentence."""
     hits = f"The hit rate is {percent(events.hit_rate)}"
-    if events.false_alarms_per_hour is None:
+    if not (interval := events.false_alarms_per_hour_interval):
         return f"{hits}; false alarms were not measured."
-    return f"{hits}, at {events.false_alarms_per_hour:,.1f} false alarms an hour."
+    return (
+        f"{hits}, at {events.false_alarms_per_hour:,.1f} false alarms an hour "
+        f"({interval[0]:,.1f} to {interval[1]:,.1f})."
+    )
 
 
 def events_blocks(events: EventScores) -> list[Block]:
