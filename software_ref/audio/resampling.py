@@ -5,6 +5,7 @@ A player's resampler fades the last twentieth of the band away, and a model may 
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 import numpy as np
 
@@ -30,14 +31,15 @@ def resample(
     # Lengths count periods: `down` samples in, and `up` out.
     margin = -(-_RINGING // min(down, up))
     periods = 2 ** math.ceil(math.log2(max(4 * margin, _BLOCK / max(down, up))))
-    if total is None:
-        periods = 2 * margin + -(-_LIVE_BLOCK // min(down, up))
-    taken, given, advance = periods * down, periods * up, periods - 2 * margin
-    gains = _gains(taken, given)
-    held, done = np.empty(0), 0
-    for block, read in _extended(blocks, margin * down, 2 * taken, keep_offset):
+    least = periods - 2 * margin if total is not None else -(-_LIVE_BLOCK // min(down, up))
+    held, done, gains_for = np.empty(0), 0, cache(_gains)
+    for block, read in _extended(blocks, margin * down, 2 * periods * down, keep_offset):
         held, due = np.concatenate([held, block]), read * up // down if total is None else total
-        while len(held) >= taken and done < due:
+        while (ready := (len(held) // down - 2 * margin) // least) > 0 and done < due:
+            # Live sound that has piled up is taken in larger blocks, which cost less.
+            advance = least if total is not None else least << min(ready.bit_length() - 1, 4)
+            taken, given = ((advance + 2 * margin) * count for count in (down, up))
+            gains = gains_for(taken, given)
             kept = np.fft.rfft(held[:taken])[: len(gains)] * gains
             folded = kept[given // 2 :][::-1].conj()  # what lies past the new band aliases into it
             kept[given // 2 + 1 - len(folded) : given // 2 + 1] += folded

@@ -127,26 +127,13 @@ class Trial:
 
     def _items(self) -> tuple[list[Utterance], tuple[str, ...]]:
         """The long recordings of the split, and those of its clips that have a right answer."""
-        items, unknown, heard = [], 0, 0
-        for item in self.data.recordings(self.split):
-            if self._is_noise(item):
-                continue
-            truth = self._truth(item.segments[0]) if item.is_clip else ""
-            if truth is None:
-                unknown += 1
-            elif truth == NONE and self._was_heard(item.recording):
-                heard += 1
-            else:
-                items.append(item)
-        reasons = (
-            (unknown, "the model always answers one of its own"),
-            (heard, "the model was trained on them"),
+        every = [item for item in self.data.recordings(self.split) if not self._is_noise(item)]
+        items = [item for item in every if not item.is_clip or self._truth(item.segments[0])]
+        note = (
+            f"{len(every) - len(items)} clips of other classes are not scored, because the model "
+            "always answers one of its own."
         )
-        return items, tuple(
-            f"{count} clips of other classes are not scored, because {reason}."
-            for count, reason in reasons
-            if count
-        )
+        return items, (note,) if len(items) < len(every) else ()
 
     @cached_property
     def _own_spelling(self) -> dict[str, str]:
