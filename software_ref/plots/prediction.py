@@ -1,6 +1,7 @@
 """Plot a model's discriminant, or a detector's scores, with the waveform and spectrogram."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 from typing import cast
 
 import numpy as np
@@ -25,6 +26,7 @@ DEFAULT_SECONDS = 20.0
 MAX_SECONDS = 120.0
 _COLUMNS = 1500  # of the spectrogram, at most
 _MAX_LEGEND = 10
+_LINE = 120  # characters across the plot
 _MOST_NAMES = 200  # across the plot
 
 
@@ -52,7 +54,7 @@ def plot_prediction(
     figure = new_figure(11, 6 + model.gives_events)
     panels = figure.subplots(2 + model.gives_events, sharex=True)
     wave, spectrogram = panels[-2:]
-    (title,), style = drawable([f"{recording.path.name}: {model.headline}"])
+    (title,), style = drawable([shorten(f"{recording.path.name}: {model.headline}", _LINE)])
     panels[0].set_title(title, **style)
     _draw_waveform(wave, sound[margin:-margin], start, end)
     if model.gives_events:
@@ -113,17 +115,18 @@ def _draw_events(
         end = rows[-1, 0]
     lines = axes.plot(rows[:, 0], rows[:, 1:], linewidth=1.2)
     threshold = axes.axhline(model.trigger.threshold, color="black", linewidth=0.8, linestyle="--")
-    for time, label in listener.events + listener.events_after_end:
+    for place, (time, label) in enumerate(listener.events + listener.events_after_end):
         if start <= time <= end:
             index = model.classes.index(label)
-            colour = lines[index].get_color()
-            axes.plot([time, time], [0, LARGEST_VALUE + 3], color=colour, linewidth=0.7)
-            axes.text(time, LARGEST_VALUE + 4, names[index], ha="center", color=colour, **style)
-    axes.set(ylabel="score", ylim=(0, LARGEST_VALUE + 12), yticks=(0, 16, 32, 48, LARGEST_VALUE))
+            colour, top = lines[index].get_color(), LARGEST_VALUE + 3 + 7 * (place % 2)
+            axes.plot([time, time], [0, top], color=colour, linewidth=0.7)
+            axes.text(time, top + 1, names[index], ha="center", color=colour, clip_on=True, **style)
+    axes.set(ylabel="score", ylim=(0, LARGEST_VALUE + 19), yticks=(0, 16, 32, 48, LARGEST_VALUE))
     entries = list(zip(lines, names, strict=True)) if len(lines) <= _MAX_LEGEND else []
     entries.append((threshold, "threshold"))
+    columns = max(_LINE // (max(map(len, names)) + 8), 1)
     axes.figure.legend(
-        *zip(*entries, strict=True), loc="outside lower center", ncols=len(entries), prop=style
+        *zip(*entries, strict=True), loc="outside lower center", ncols=columns, prop=style
     )
     return end
 

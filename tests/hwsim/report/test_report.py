@@ -178,7 +178,7 @@ def test_a_conceptor_model_is_scored_and_told_what_it_lacks(tmp_path):
         ({"only": "proof", "skip": "proof"}, "no section is left"),
         ({"output": "m.json"}, r"end .*m\.json in \.html"),
         ({"data": spectra_of(["a", "b"])}, "expects 4 bins"),
-        ({"data": spectra_of(["a", "b", "d"])}, "no rows of class 'c'"),
+        ({"data": spectra_of(["d", "e", "f"])}, "no rows of class 'a'"),
         ({"data": DATA.subset("train")}, "`split='all'`"),
     ],
 )
