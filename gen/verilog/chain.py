@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from gen.verilog.bench import Bench
 from gen.verilog.conversion import module_text, split_tables, vector_range
@@ -34,10 +35,13 @@ class StageChain:
         if sum(bool(stage.weights) for stage in stages) > 1:
             raise ValueError("only one stage of a chain may be sent weights")
         self.top, self.stages = top, stages
-        *inner, final = stages
+        final = stages[-1]
         self.links = [
             Stream("s_axis", "s_axis", source, framed),
-            *(Stream(stage.name, stage.name, stage.output, last=True) for stage in inner),
+            *(
+                Stream(own.name, own.name, own.output, to.takes_last)
+                for own, to in pairwise(stages)
+            ),
             Stream(final.name, "m_axis", final.output, last=False),
         ]
 

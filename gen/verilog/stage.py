@@ -38,6 +38,8 @@ class Stage:
         default_factory=dict
     )  # $readmemh files; a `rom` adds its own
     examples: Callable[[], Stimulus] | None = None
+    takes_last: bool = True  # False for one that takes class indices, which have no tlast
+    pause: int = 0  # the most clocks from one sample to the next, for a stage that buffers none
 
     @staticmethod
     def of(

@@ -1,18 +1,21 @@
 """A filter bank with no multiplier: the same few resonators in every octave, at half the rate."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from software_ref.arrays import Integers
+from software_ref.arrays import Floats, Integers
+from software_ref.integer_front_end.streams import PCM
 from software_ref.step import Format, Frames
 
 LARGEST_CODE = 63
 CODES_AN_OCTAVE = 4  # of amplitude, so a code is 1.5 dB
 FEEDBACK = (-1.0, 0.0, 0.5, 1.0)  # a, from the highest channel down; only the top octave has −1
 DAMPING = 0.75
+_RESPONSE_SAMPLES = 256  # what is left of an impulse response by then is under 10⁻¹²
 
 
 @dataclass(frozen=True)
@@ -67,3 +70,50 @@ def peak_codes(peaks: ArrayLike) -> Integers:
     halvings = np.maximum(np.frexp(whole)[1] - 3, 0)
     codes: Integers = CODES_AN_OCTAVE * halvings + (whole >> halvings)
     return codes
+
+
+def largest_magnitude() -> int:
+    """A bound on every state and partial sum of a bank's filters, whatever its 16-bit samples.
+
+    Each is a linear function of the samples and of the roundings. Its response to a sample sums to
+    0, so it is at most half the samples' range times that response's L1 norm, plus the roundings'
+    share. A lower octave's samples are means, which stay in that range.
+    """
+    reach = (PCM.high - PCM.low) / 2
+    bounds = [2 * reach]  # of x − x₂
+    for feedback in FEEDBACK:
+        first = _partial_sums(_change(), feedback)
+        # A resonator's two halvings lose less than 1, as if its input were off by less than 4.
+        rounding = _partial_sums(4 * np.eye(1, _RESPONSE_SAMPLES)[0], feedback)
+        second, passed_on = (_partial_sums(own[-1], feedback) for own in (first, rounding))
+        bounds += list(reach * _norms(first) + _norms(rounding))
+        bounds += list(reach * _norms(second) + _norms(passed_on) + _norms(rounding))
+    return math.ceil(max(bounds))
+
+
+def worst_sounds() -> Integers:
+    """For each resonator of the top octave, a row of samples that ends with its largest output."""
+    firsts = [_partial_sums(_change(), feedback)[-1] for feedback in FEEDBACK]
+    seconds = [_partial_sums(*each)[-1] for each in zip(firsts, FEEDBACK, strict=True)]
+    return np.where(np.array(firsts + seconds)[:, ::-1] > 0, PCM.high, PCM.low)
+
+
+def _change() -> Floats:
+    """The impulse response of x − x₂."""
+    return np.pad([1.0, 0.0, -1.0], (0, _RESPONSE_SAMPLES - 3))
+
+
+def _partial_sums(given: Floats, feedback: float) -> Floats:
+    """A row for each value that a resonator forms from `given`, unrounded. The last is y."""
+    rows, last, before = [], 0.0, 0.0
+    for value in given:
+        half = (value + before) / 2
+        quarter = (half + last * (feedback == 0.5)) / 2
+        last, before = value / 4 + feedback * last - DAMPING * before, last
+        rows.append((half, quarter, last - int(feedback) * before, last))
+    return np.array(rows).T
+
+
+def _norms(responses: Floats) -> Floats:
+    norms: Floats = np.abs(responses).sum(axis=1)
+    return norms

@@ -1,27 +1,43 @@
 """The block for each step of an integer front end."""
 
+from dataclasses import replace
 from functools import partial
 
 from gen.verilog.stage import Stage, to_rtl
-from rtl.front_end import bands, fft, framing, logarithm, matrix, power, quantiser, window
+from rtl.front_end import (
+    bands,
+    fft,
+    framing,
+    logarithm,
+    matrix,
+    power,
+    quantiser,
+    recoding,
+    resonators,
+    window,
+)
+from rtl.front_end.resonator_program import ResonatorProgram
+from rtl.signals import Shape
 from software_ref import integer_front_end as reference
 from software_ref.errors import InputError, option
+from software_ref.integer_front_end.levels import Recoding
+from software_ref.integer_front_end.resonators import FEEDBACK, Resonators, largest_magnitude
 
 MAX_HOP = 2**17  # a bench must play several frames
 
 
 def front_end_stages(front_end: reference.IntegerFrontEnd) -> list[Stage]:
     """The hardware from 16-bit samples to codes."""
+    if front_end.framing.hop > MAX_HOP:
+        raise InputError(
+            f"a core that takes PCM has a hop of at most {MAX_HOP} samples, and the model's is "
+            f"{front_end.framing.hop}; train it with a shorter {option('hop')}"
+        )
     return [to_rtl(step, name) for name, step in front_end.stages.items()]
 
 
 @to_rtl.register
 def _framing(step: reference.Framing, name: str) -> Stage:
-    if step.hop > MAX_HOP:
-        raise InputError(
-            f"a core that takes PCM has a hop of at most {MAX_HOP} samples, and the model's is "
-            f"{step.hop}; train it with a shorter {option('hop')}"
-        )
     sizes = {"length": step.length, "hop": step.hop, "lead": step.lead}
     fraction = reference.framing.OFFSET_FRACTION_BITS if step.remove_dc else None
     scaled = "less their DC offset, halved and raised" if step.remove_dc else "raised"
@@ -81,3 +97,25 @@ def _quantiser(step: reference.Quantiser, name: str) -> Stage:
     block = partial(quantiser.quantiser, offsets=step.offsets.tolist(), shift=step.shift)
     clocks = quantiser.CLOCKS_A_BEAT * step.output.beats
     return Stage.of(step, name, "The model's codes.", block, clocks)
+
+
+@to_rtl.register
+def _resonators(step: Resonators, name: str) -> Stage:
+    program, largest = ResonatorProgram(step.octaves, FEEDBACK), largest_magnitude()
+    file, word_bits = program.file(f"{name}_program.hex"), Shape.holding(-largest, largest).bits
+    summary = (
+        f"A filter bank of {step.output.beats} channels, which gives the code of each one's peak "
+        f"in every {step.hop} samples. No value in it is beyond +-{largest}. After a reset it "
+        f"clears its RAM for {resonators.clearing_clocks(program)} clocks."
+    )
+    sizes = {"hop": step.hop, "word_bits": word_bits}
+    block = partial(resonators.resonators, program=program, file=file, **sizes)
+    pause = resonators.pause(program, word_bits)
+    stage = Stage.of(step, name, summary, block, (step.hop - 1) * program.sample_clocks + pause)
+    return replace(stage, tables={file.name: file.text}, pause=pause)
+
+
+@to_rtl.register
+def _recoding(step: Recoding, name: str) -> Stage:
+    block = partial(recoding.recoding, table=step.table)
+    return Stage.of(step, name, "The model's codes.", block, step.output.beats)
