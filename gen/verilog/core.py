@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -19,11 +20,13 @@ from gen.verilog import header, playback
 from gen.verilog.bench import MANIFEST, Bench, Files
 from gen.verilog.chain import StageChain
 from gen.verilog.conversion import convert
+from gen.verilog.event_search import event_runs
 from gen.verilog.parallel import ParallelDesign
 from gen.verilog.playback import Playback
 from gen.verilog.stage import Stage
 from gen.verilog.stream import StreamDesign
 from rtl.signals import Shape
+from software_ref.detector import Detector
 from software_ref.errors import InputError
 from software_ref.integer_front_end import PCM, IntegerFrontEnd
 from software_ref.model import Model
@@ -32,6 +35,7 @@ from software_ref.network import Network, require_network
 from software_ref.step import Format, Frames
 
 EMITTED_FRAMES = 1000
+_TRIES_FOR_AN_EVENT = 500
 # The keys of a manifest that say which core a folder holds.
 _IDENTITY = "top", "arch", "latency", "classes", "input", "bins", "formula", "thresholds"
 
@@ -96,10 +100,16 @@ class Core:
 
     @property
     def real_time_hertz(self) -> float | None:
-        """The clock that keeps up with any sound; None for a core that takes codes."""
+        """The clock that keeps up with any sound; None for a core that takes codes.
+
+        A filter bank needs no buffer at this clock. It takes each sample before the next is due,
+        so long as `m_axis` is ready, since the later stages finish a frame within a frame's time.
+        """
         if self.front_end is None:
             return None
-        return self.clocks * self.front_end.front_end.rate / self.front_end.front_end.hop
+        sound = self.front_end.front_end
+        # A pause may last two sample periods: the first passes before a sample starts to wait.
+        return max(self.clocks / sound.hop, self.stages[0].pause / 2) * sound.rate
 
     @property
     def weights(self) -> bytes:
@@ -167,6 +177,7 @@ class Core:
             "input": coding if self.design else {"kind": "codes", **coding},
             "coding": coding,
             "bins": model.front_end.bins,
+            "output": "events" if model.gives_events else "classes",
             "delay": model.delay,
             "delay_seconds": header.delay_seconds(model),
             "terms": model.terms,
@@ -198,9 +209,13 @@ class Core:
 
     def generated(self, count: int) -> list[Playback]:
         """`count` random frames for a network on codes. For any other core, a run for each class
-        that its corners lack, as far as a search through `count` frames finds one."""
+        that its corners lack, as far as a search through `count` frames finds one.
+
+        A detector's search tries `count` sounds."""
         if self.arch != "staged":
             return playback.frame_playbacks("generated frames", random_frames(self._network, count))
+        if self.model.gives_events:
+            return list(self._event_runs(count))
         frames, found = self.count_frames(self.corners[0]) + self.model.delay, []
         drawn = playback.steady_codes(self._codes, frames)
         if self.front_end:
@@ -229,11 +244,26 @@ class Core:
         if self.front_end:
             make = partial(playback.pcm_corners, self.front_end.framing)
         frames_each, memory = 3, max(stage.memory for stage in self.stages)
-        while True:  # until there are three classes, however long the classifier waits for context
+        while True:  # until there are three answers, however long the classifier waits for context
             corners = make(frames_each, self.clocks, memory)
-            if len(self._answers(corners[0])) >= 3:
-                return corners
+            if len(self.expected(corners[0].given)[self.counted_stream].values) >= 3:
+                break
             frames_each += 1 + frames_each // 8
+        if self.model.gives_events:
+            for run in islice(self._event_runs(_TRIES_FOR_AN_EVENT), 1):
+                corners.append(replace(run, name="corner: an event that must wait", rough=True))
+        return corners
+
+    @property
+    def settling_frames(self) -> int:
+        """The silence after a sound by the end of which its event has come; else 0."""
+        model = self.model
+        return model.settling_samples // model.front_end.hop if isinstance(model, Detector) else 0
+
+    @property
+    def counted_stream(self) -> str:
+        """The stream that has one beat for each answer, or for each chance of an event."""
+        return "ticks" if self.model.gives_events else self.bench.streams[-1].name
 
     def count_frames(self, run: Playback) -> int:
         """The whole frames in what a run sends."""
@@ -245,6 +275,10 @@ class Core:
     def expected(self, given: Frames) -> dict[str, Frames]:
         """The reference's value of every stream, for all that is sent between two resets."""
         return dict(self.bench.reference(given))
+
+    def _event_runs(self, tries: int) -> Iterator[Playback]:
+        frames = 2 * self.settling_frames
+        return event_runs(self.expected, self.front_end or self._codes, frames, tries)
 
     def _answers(self, run: Playback) -> list[int]:
         return list(self.expected(run.given)[self.stages[-1].name].values.ravel().tolist())

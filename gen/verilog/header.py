@@ -28,7 +28,9 @@ def model_header(top: str, model: Model) -> str:
             "A score equal to its threshold is not above it; other ties go to the lowest class."
         )
     delay, seconds = "0 frames; each class is about the frame that it follows", delay_seconds(model)
-    if model.delay:
+    if model.gives_events:
+        delay = "m_axis gives a beat only for an event, soon after the sound that it is about"
+    elif model.delay:
         time = f" ({1000 * seconds:g} ms)" if seconds else ""
         delay = f"{model.delay} frames{time}; the class after frame t is about t - {model.delay}"
     lines += [

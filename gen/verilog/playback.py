@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from gen.stimulus import Stimulus
 from software_ref.arrays import Integers
 from software_ref.integer_front_end import PCM, Framing, to_pcm
+from software_ref.integer_front_end.resonators import Resonators, worst_sounds
 from software_ref.step import Format, Frames
 
 _STALLED_FRAMES = 6  # more than a chain holds, so that back-pressure reaches its input
@@ -74,7 +75,9 @@ def timing_corners(
     return [*playbacks, stalled, rough("corner: a rough stream after a reset", 2)]
 
 
-def pcm_corners(framing: Framing, frames: int, clocks: int, memory: int) -> list[Playback]:
+def pcm_corners(
+    framing: Framing | Resonators, frames: int, clocks: int, memory: int
+) -> list[Playback]:
     """Silence, full scale, every loudness, a rough stream, and resets in mid-frame.
 
     Each gives about `frames` frames, of at most `clocks` clocks; one outlasts `memory` frames.
@@ -94,7 +97,10 @@ def pcm_corners(framing: Framing, frames: int, clocks: int, memory: int) -> list
         wave = (tone + random.normal(0, 0.05, len(at))) * 2 ** (15.5 * at / len(at))
         return to_pcm(wave / -PCM.low)
 
-    short = max(frames - 2, 1)
+    short, worst = max(frames - 2, 1), []
+    if isinstance(framing, Resonators):
+        samples = np.pad(worst_sounds().ravel(), (0, framing.hop), "edge")
+        worst = [Playback("corner: the sound that drives each resonator furthest", samples)]
     return [
         Playback("corner: a swelling tone", sound(frames)),
         Playback("corner: silence", 0 * time(short)),
@@ -104,6 +110,7 @@ def pcm_corners(framing: Framing, frames: int, clocks: int, memory: int) -> list
         Playback("corner: a full-scale square wave at half the rate", square(1, short)),
         Playback("corner: a full-scale square wave at an eighth of the rate", square(4, short)),
         Playback("corner: a slow full-scale square wave", square(37, short)),
+        *worst,
         Playback("corner: idle clocks and back-pressure", sound(frames + _STALLED_FRAMES), True),
         *_interrupted(square(3), sound(short), _within_a_frame(clocks)),
         *_paused(sound, memory),

@@ -34,6 +34,8 @@ def check_rtl(core: Core, source: str | None, output: Path, as_json: bool, **opt
         lines.append(f"FAIL: {checked}: {result.failure}; see {output / 'bench.log'}")
     else:
         played = "generated frames (no DATA was given)" if source is None else f"frames of {source}"
+        if result.events is not None:
+            played += f" with {result.events} events,"
         if core.design or source is not None:
             played += f" and {result.corners} corners"
         if len(result.streams) > 1:
@@ -43,7 +45,12 @@ def check_rtl(core: Core, source: str | None, output: Path, as_json: bool, **opt
             f"{verdict}: {checked} on {result.frames} {played}: {result.mismatches} mismatches"
         )
     if result.passed and result.unseen_classes:
-        lines.append(f"No frame had these classes as its answer: {listed(result.unseen_classes)}")
+        lack = "No frame had these classes as its answer"
+        if result.events is not None:
+            lack = "No sound gave an event of these classes, so only the trigger alone gave them"
+        lines.append(f"{lack}: {listed(result.unseen_classes)}")
+    if result.events is not None and result.frames < result.available and not options.get("frames"):
+        lines.append(f"That is a sample; --frames {result.available} plays all the data.")
     if result.waveform:
         lines.append(f"Waveform: {result.waveform}")
     report(as_json, {"target": "rtl", "source": checked, **asdict(result)}, "\n".join(lines))

@@ -12,12 +12,17 @@ from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
 from software_ref.data import Dataset
 from software_ref.data.dataset import Split, in_split
+from software_ref.detector import Detector
+from software_ref.detector.listening import sound_for
 from software_ref.errors import InputError, option
-from software_ref.integer_front_end import to_pcm
+from software_ref.integer_front_end import IntegerFrontEnd, to_pcm
 
 BenchData: TypeAlias = Dataset | Sequence[Recording]
 
 RUN_FRAMES = 1500  # a longer recording is cut into several runs, to bound the memory
+_DETECTOR_CLOCKS = 150_000_000  # of a Dataset by default; about half a minute on Verilator
+_DETECTOR_FRAMES = 5000
+_SEARCHED_FRAMES = 60_000  # in which each class's event is sought; it takes a few seconds
 
 
 class Playlist(NamedTuple):
@@ -43,6 +48,8 @@ def playlist_for(core: Core, data: BenchData, split: Split, most: int | None) ->
             "the data is not audio, and this core is checked on sound; give it labelled audio or "
             f"one recording, or check the core that has {option('takes', 'codes')}"
         )
+    if most is None and core.model.gives_events:
+        most = min(_DETECTOR_CLOCKS // core.clocks + 1, _DETECTOR_FRAMES)
     data = data if split == "all" else data.split_for(core.model)
     if data.has_sound and (core.takes == "pcm" or core.model.has_context):
         # A recording that is split in time is two utterances.
@@ -73,35 +80,60 @@ def _of_each_class(rows: np.ndarray, labels: np.ndarray, count: int) -> np.ndarr
 
 
 def _of_recordings(core: Core, recordings: Sequence[Recording], most: int | None) -> Playlist:
-    counts = []
-    for recording in recordings:
+    counts = {}
+    for number in np.random.default_rng(0).permutation(len(recordings)):  # they come by class
+        recording = recordings[number]
         front_end = core.model.audio_front_end(recording.path)
-        counts.append(len(front_end.frame_starts(recording.samples_at(front_end.rate))))
-    available = sum(counts)
-    left = available if most is None else most
-    for number in np.random.default_rng(0).permutation(len(counts)):  # they come sorted by class
-        counts[number] = min(counts[number], left)
-        left -= counts[number]
-    chosen = [(own, count) for own, count in zip(recordings, counts, strict=True) if count]
+        samples = recording.samples_at(front_end.rate) + core.settling_frames * front_end.hop
+        counts[number] = len(front_end.frame_starts(samples))
+    available = sum(counts.values())
+    left, wanted = available if most is None else most, dict.fromkeys(counts, 0)
+    needed = _with_each_event(core, recordings, counts) if left < available else {}
+    for number, count in (*needed.items(), *counts.items()):
+        more = min(count - wanted[number], left)
+        wanted[number], left = wanted[number] + more, left - more
+    chosen = [(recordings[number], count) for number, count in sorted(wanted.items()) if count]
 
     def playbacks() -> Iterator[Playback]:
         for recording, count in chosen:
             yield from _recorded(core, recording, count)
 
-    return Playlist(playbacks, sum(counts), available, len(chosen))
+    return Playlist(playbacks, sum(wanted.values()), available, len(chosen))
+
+
+def _with_each_event(
+    core: Core, recordings: Sequence[Recording], counts: dict[int, int]
+) -> dict[int, int]:
+    """The frames to play of some of the recordings, by number, to have an event of each class."""
+    needed: dict[int, int] = {}
+    unseen, searched = set(range(len(core.model.classes) * core.model.gives_events)), 0
+    for number, count in counts.items():
+        if not unseen or searched > _SEARCHED_FRAMES:
+            break
+        run = next(_recorded(core, recordings[number], count))
+        streams, frames = core.expected(run.given), core.count_frames(run)
+        fired, searched = streams["ticks"].values.ravel(), searched + frames
+        for tick, index in zip(np.flatnonzero(fired), streams["events"].values[:, 0], strict=True):
+            if index in unseen:
+                unseen.remove(index)
+                needed[number] = min(-(-frames // len(fired)) * (int(tick) + 1), frames)
+    return needed
 
 
 def _recorded(core: Core, recording: Recording, count: int) -> Iterator[Playback]:
     """Runs that hold each of the recording's first `count` frames once."""
     front_end, name = core.model.audio_front_end(recording.path), str(recording.path)
+    model, hop, window = core.model, front_end.hop, front_end.window_length
     blocks: Iterator[np.ndarray]
-    if core.front_end:
-        hop, window = front_end.hop, front_end.window_length
+    if isinstance(model, Detector):
+        blocks = model.then_silence(map(to_pcm, sound_for(model, recording)))
+        if not core.front_end:
+            hop, window, blocks = 1, 1, IntegerFrontEnd(front_end, model.coding).stream(blocks)
+    elif core.front_end:
         blocks = map(to_pcm, recording.blocks_for(front_end))
     else:
-        hop, window = 1, 1
-        spectra = stream_features(recording, front_end, highest_bin=max(core.model.bins_read))
-        blocks = map(core.model.encode, spectra)
+        spectra = stream_features(recording, front_end, highest_bin=max(model.bins_read))
+        hop, window, blocks = 1, 1, map(model.encode, spectra)
     held = next(blocks)
     for first in range(0, count, RUN_FRAMES):
         frames = min(count - first, RUN_FRAMES)

@@ -1,5 +1,6 @@
 """Check any core's Verilog against the reference, on data and on corners."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -35,10 +36,11 @@ class Verification:
     simulator: str  # that ran every frame
     generated: bool  # whether it was given no data
     passed: bool = False
-    frames: int = 0  # classes compared on the data; without any, on generated input
+    frames: int = 0  # compared on the data; without any, on generated input
     available: int = 0  # the frames in the data, of which `frames` may be a sample
     recordings: int = 0  # that were played as sound, each after a reset of its own
-    corners: int = 0  # classes compared on the corners
+    corners: int = 0  # frames compared on the corners
+    events: int | None = None  # that a detector gave within `frames`
     streams: dict[str, int] = field(default_factory=dict)  # frames compared in each, in all
     unseen_classes: list[str] = field(default_factory=list)  # that no run has as an answer
     clocks: int = 0  # that the runs behind `frames` took
@@ -72,7 +74,8 @@ def verify_rtl(
             frames do.
         split: "train", "test" or "all". The default is all, but test for a model that is defined
             on samples, as a system is.
-        frames: play at most so many frames, drawn from all over the data.
+        frames: play at most so many frames, drawn from all over the data. By default it is all,
+            but of a Dataset a detector hears about a minute's work, with an event of each class.
         simulator: "icarus" or "verilator"; by default, whichever will end sooner.
         output: a folder that keeps the core, the log, and the vectors of the first batch to fail.
         waves: keep a waveform of the first batch there too.
@@ -104,6 +107,7 @@ def verify_rtl(
 
     result = Verification(simulator, data is None, available=playlist.available)
     result.recordings, result.unseen_classes = playlist.recordings, list(core.model.classes)
+    result.events = 0 if core.model.gives_events else None
     batch_frames = (corner_frames + playlist.frames) / (1 if waves else shares)
     check = _Check(core, playlist, result, batch_frames, timeout)
     try:
@@ -159,7 +163,9 @@ class _Check:
             self.waveform = self.waveform or batch.waveform
             progress(result.frames / max(self.playlist.frames, result.frames, 1))
         result.corners += self._play_extras(design)
-        if not (result.mismatches or all(result.streams.values())):
+        # A right core may give no event. Its ticks are compared, and `unseen_classes` says so.
+        carried = [count for name, count in result.streams.items() if name != "events"]
+        if not (result.mismatches or all(carried)):
             result.failure = "a stream carried no frame, so it was not compared"
         elif not (result.mismatches or result.frames):
             result.failure = "the data gives no class, so nothing was compared"
@@ -176,7 +182,7 @@ class _Check:
             if result.mismatches:
                 result.failure = f"{self.reading}it has {result.mismatches} mismatches"
                 return
-        result.failure = refusal(text)
+        result.failure = refusal(text) or _altered_table(core, design)
 
     def _play_extras(self, design: dict[str, bytes]) -> int:
         """If all is well so far, what the main pass cannot show. Returns the new frames played."""
@@ -236,11 +242,16 @@ class _Check:
             for name, count in run["frames"].items():
                 result.streams[name] = result.streams.get(name, 0) + count
             *_, classes = run["frames"].values()
+            events = 0
+            if result.events is not None:  # the frames are then those that were sent
+                events, sent = classes, self.core.count_frames(playback)
+                classes = sent * (playback.cut_after is None)
             corner = any(playback is own for own in self.core.corners)
             result.corners += classes * corner
             if corners_count or not corner:
                 result.frames += classes
                 result.clocks += run["clocks"]
+                result.events = None if result.events is None else result.events + events
 
 
 def _playlist(
@@ -270,6 +281,18 @@ def _design(core: Core, verilog: str | bytes | None) -> dict[str, bytes]:
 
 def _edited(core: Core, design: dict[str, bytes]) -> bool:
     return design[core.source_name] != core.verilog.encode()
+
+
+def _altered_table(core: Core, design: dict[str, bytes]) -> str | None:
+    """No run reads every word of a table, so those of the model's own Verilog are compared."""
+
+    def words(table: bytes) -> list[bytes]:
+        return re.sub(rb"//.*", b"", table).lower().split()
+
+    for name, own in () if _edited(core, design) else core.tables.items():
+        if words(design[name]) != words(own):
+            return f"{name} is not the model's table; emit the core again"
+    return None
 
 
 def _check_output(core: Core, design: dict[str, bytes], output: Path, waves: bool) -> None:

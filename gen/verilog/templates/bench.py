@@ -194,9 +194,14 @@ def main() -> int:
         return 1 if ours else 2
     for found in report["first"]:
         print("; ".join(filter(None, [found["text"], found.get("cause")])))
-    frames = min(sum(run["frames"][own["name"]] for run in report["runs"]) for own in STREAMS)
+    counts = {own["name"]: 0 for own in STREAMS}
+    for run in report["runs"]:
+        counts = {name: count + run["frames"][name] for name, count in counts.items()}
+    events = counts.pop("events", None)  # a right core may have none to give
+    frames = min(counts.values())
     passed = frames > 0 and not report["mismatches"]
     extent = f" in each of {len(STREAMS)} streams" * (len(STREAMS) > 1)
+    extent += f", {events} events" * (events is not None)
     print(
         "PASS:" if passed else "FAIL:",
         f"{frames} frames{extent}, {report['mismatches']} mismatches",

@@ -34,7 +34,8 @@ def verify(
     split: Annotated[
         Literal["all", "train", "test"] | None,
         typer.Option(
-            help="The part of DATA that the RTL is given. [default: all, but test for a system]"
+            help="The part of DATA that the RTL is given. "
+            "[default: all, but test for a system or a detector]"
         ),
     ] = None,
     pipeline: Pipeline = None,
@@ -49,7 +50,10 @@ def verify(
     amplifiers: AmplifierFile = None,
     frames: Annotated[
         int | None,
-        typer.Option(help="Run only this many frames, chosen to cover every class. [default: all]"),
+        typer.Option(
+            help="Run only this many frames, chosen to cover every class. "
+            "[default: all, but about a minute's work for a detector]"
+        ),
     ] = None,
     output: Annotated[
         Path | None,

@@ -27,6 +27,7 @@ from software_ref.network import network_of
 MOST_CODES = {"parallel": 8_000_000, "stream": 4_000_000}  # frames × bins
 MOST_CLOCKS = {"verilator": 16_000_000, "icarus": 1_000_000}
 MOST_FRAMES_OF_SOUND = 2500
+_EVENT_ALLOWANCE = 5  # times those clocks for a detector, whose small core simulates faster
 
 
 class _CoreCheck(NamedTuple):
@@ -48,7 +49,8 @@ class _CoreCheck(NamedTuple):
         if outcome.frames < outcome.available:
             frames = f"{outcome.frames:,} of {counted(outcome.available, 'frame')}"
         recordings = f", from {counted(outcome.recordings, 'recording')}"
-        return frames + recordings * bool(outcome.recordings)
+        events = "" if outcome.events is None else f", with {counted(outcome.events, 'event')}"
+        return frames + recordings * bool(outcome.recordings) + events
 
 
 def run(subject: Subject) -> Result:
@@ -94,10 +96,13 @@ def _check(subject: Subject, arch: str | None) -> _CoreCheck:
         outcome = verify_rtl(core, subject.spectra, frames=most)
     else:
         clocks = MOST_CLOCKS["verilator" if VERILATOR.can_simulate else "icarus"]
+        if core.model.gives_events:
+            clocks *= _EVENT_ALLOWANCE
         most = min(clocks // core.clocks + 1, MOST_FRAMES_OF_SOUND)
         words = "--split", subject.split
         outcome = verify_rtl(core, subject.data, split=subject.split, frames=most)
-    whole = subject.on_data("verify", *words)
+    every = ("--frames", outcome.available) if core.model.gives_events else ()
+    whole = subject.on_data("verify", *words, *every)
     command = (
         subject.on_data("verify", *words, "--frames", most) if most < outcome.available else whole
     )
