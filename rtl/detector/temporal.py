@@ -13,7 +13,6 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import greater_in_pairs
 from rtl.axis import Axis, bits, counter, flag, named
-from rtl.conceptor.parts import look_up
 from rtl.constants import Constant, localparams
 from rtl.detector.symbols import (
     END_OF_SUM,
@@ -84,6 +83,19 @@ def temporal(
     last_word = Constant("LAST_WORD", sum(words) - 1, "of the RAM")
     largest = Constant("LARGEST", LARGEST, "to which larger values clip")
     all_ones, ones_above = (1 << sum_bits) - 1, (1 << padding) - 1
+    first_inputs = 0, *accumulate(words[:-2], initial=0)
+    last_taps = *(own.taps - 1 for own in layers), 0
+    poolings = 0, *(own.pools << count for own, count in zip(layers, pools_before, strict=False))
+    holdings = 0, *(int(own.decay is not None) for own in layers)
+    decays = 0, *(own.decay or 0 for own in layers)
+
+    @always_comb
+    def describe_layer() -> None:
+        first_input.next = first_inputs[int(layer)]
+        last_tap.next = last_taps[int(layer)]
+        pooling.next = poolings[int(layer)]
+        holds.next = holdings[int(layer)]
+        decay.next = decays[int(layer)]
 
     @always_comb
     def conditions() -> None:
@@ -236,18 +248,10 @@ def temporal(
         else:
             written.next = value
 
-    masks = [layer.pools << count for layer, count in zip(layers, pools_before, strict=False)]
-    tables = {
-        "first_inputs": (first_input, [0, *accumulate(words[:-2], initial=0)]),
-        "last_taps": (last_tap, [*(layer.taps - 1 for layer in layers), 0]),
-        "poolings": (pooling, [0, *masks]),
-        "holdings": (holds, [0, *(layer.decay is not None for layer in layers)]),
-        "decays": (decay, [0, *(layer.decay or 0 for layer in layers)]),
-    }
     constants = *STATES, *WEIGHTS, LAST_NEURON, last_layer, last_word, largest
     return (
         named("constants", localparams(clk, *constants)),
-        [named(name, look_up(result, layer, own)) for name, (result, own) in tables.items()],
+        describe_layer,
         conditions,
         offer,
         handshake,
