@@ -1,7 +1,8 @@
 """Follow docs/tutorial.md as a new user, from a wheel: `python -m benchmarks.tutorial [SET…]`.
 
 Each set of recordings gets a new environment outside the checkout, with no corpus and nothing
-compiled. The digits need espeak-ng and sox, and the install needs a package index.
+compiled. Both sets are synthetic. The digits need espeak-ng and sox, and the install needs a
+package index.
 """
 
 import argparse
@@ -64,7 +65,7 @@ def follow(name, home):
                     f"$ {line}    # {seconds[line]:.0f} s\n{printed}", file=sys.stderr, flush=True
                 )
             scores += re.findall(r"clips \(test\).* accuracy (\S+)", printed)
-    for made in ("sounds/sounds_core.v", "sounds-spice/core.cir", "sounds-report.html"):
+    for made in ("words/words_core.v", "sounds-spice/core.cir", "words-report.html"):
         assert (home / "build" / made).stat().st_size, made
     return seconds, scores
 
@@ -83,7 +84,7 @@ def main():
     rows = [["seconds", *names], ["---"] * (len(names) + 1)]
     rows += [[f"`{line}`", *(f"{seconds[line]:.0f}" for seconds, _ in runs)] for line in runs[0][0]]
     rows.append(["all", *(f"{total:.0f}" for total in totals)])
-    rows.append(["test clips right: network, conceptors", *(", ".join(run[1]) for run in runs)])
+    rows.append(["clips right: detector, conceptors", *(", ".join(run[1]) for run in runs)])
     print("\n".join(f"| {' | '.join(row)} |" for row in rows))
     if max(totals) > MOST_SECONDS:
         raise SystemExit(f"over {MOST_SECONDS} s")

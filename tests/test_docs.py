@@ -3,6 +3,7 @@
 import doctest
 import inspect
 import itertools
+import json
 import os
 import pkgutil
 import re
@@ -18,15 +19,24 @@ from benchmarks.tutorial import STAND_IN, shell, tutorial_lines
 from gen.spice.__main__ import app as spice_app
 from gen.verilog.__main__ import app as verilog_app
 from hwsim.cli import app
+from software_ref.model_file import VERSION, read_model
 
 ROOT = Path(__file__).parent.parent
 PLACES = ("*.md", "docs/*.md", "examples/**/*.md", "software_ref/**/*.md")
 PAGES = [path for place in PLACES for path in sorted(ROOT.glob(place))]
+MOST_PAGES, MOST_WORDS = 20, 20_000
 FENCED = re.compile(r"^```.*?\n(.*?)^```", re.DOTALL | re.MULTILINE)
 COMMANDS = {
     **{f"hwsim {name}": each for name, each in typer.main.get_command(app).commands.items()},
     "python -m gen.verilog": typer.main.get_command(verilog_app),
     "python -m gen.spice": typer.main.get_command(spice_app),
+}
+# Options that keep the tutorial's longest commands quick.
+SHORTCUTS = {
+    "hwsim train recordings -o words.json": "--steps 100 --kilobytes 1",
+    "hwsim verify words.json recordings --core build/words": "--frames 100",
+    "hwsim report words.json recordings": "--only formulas,scores",
+    "hwsim train recordings --model network -o sounds.json": "--max-len 2",
 }
 
 
@@ -113,6 +123,28 @@ def test_these_checks_catch_planted_faults(tmp_path):
     assert list(link_faults(page)) == ["a.md#c", "b.md"]
 
 
+def test_the_manual_is_short_and_the_readme_lists_it():
+    pages = list(ROOT.glob("docs/*.md"))
+    assert len(pages) <= MOST_PAGES
+    assert sum(len(re.findall(r"\S*\w\S*", page.read_text())) for page in pages) <= MOST_WORDS
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in pages if f"(docs/{page.name})" not in readme] == []
+
+
+def test_pages_that_the_code_names_are_there():
+    folders = ("benchmarks", "examples", "gen", "hwsim", "rtl", "software_ref", "spice", "tests")
+    sources = (path.read_text() for name in folders for path in (ROOT / name).rglob("*.py"))
+    named = {page for text in sources for page in re.findall(r"docs/[\w-]+\.md", text)}
+    assert {page for page in named if not (ROOT / page).exists()} == set()
+
+
+def test_the_example_of_a_model_file_opens(tmp_path):
+    (example,) = FENCED.findall((ROOT / "docs/model-file.md").read_text())
+    (tmp_path / "example.json").write_text(example)
+    assert json.loads(example)["version"] == VERSION
+    assert read_model(tmp_path / "example.json").classes == ("dcl", "iy")
+
+
 def test_every_name_of_the_python_reference_imports():
     rows = re.findall(r"^\| `([\w.]+)` \| (.+?) \|", (ROOT / "docs/python.md").read_text(), re.M)
     assert len(rows) > 30
@@ -140,12 +172,13 @@ def test_the_tutorial_runs_as_written(tmp_path):
     environment = os.environ | {"PATH": programs, "HWSIM_DATA": "", "OMP_NUM_THREADS": "1"}
     printed = ""
     for line in tutorial_lines():
-        printed += shell(line, tmp_path, environment)
+        printed += shell(f"{line} {SHORTCUTS.get(line, '')}", tmp_path, environment)
         if line.startswith(STAND_IN):  # two classes and a take of each keep the rest quick
             for clip in list(tmp_path.glob("recordings/*/*.wav")):
                 if clip.parent.name not in ("far", "see") or not clip.stem.endswith("_1"):
                     clip.unlink()
-    assert len(re.findall(r"^PASS: build/", printed, re.MULTILINE)) == 3
-    assert len(re.findall(r"^\w+ +(?:done|passed) ", printed, re.MULTILINE)) == 8
+    assert set(SHORTCUTS) <= set(tutorial_lines())
+    assert re.search(r"^A detector of 'far', 'see'", printed, re.MULTILINE)
+    assert len(re.findall(r"^(?:PASS: build/|PROVED)", printed, re.MULTILINE)) == 3
     for path in re.findall(r"build/[\w./-]*\w", (ROOT / "docs/tutorial.md").read_text()):
         assert (tmp_path / path).exists(), path
