@@ -1,4 +1,4 @@
-"""When does biasing by context beat a constant bias? The ladder of docs/conceptor-thesis.md.
+"""When does biasing by context beat a constant bias? The changes of docs/papers.md, in turn.
 
 Four-fold cross-validation over the training speakers of timit-sample; the test speakers are not
 read. Each variant stands beside the constant bias that differs from it in nothing but context.

@@ -1,4 +1,4 @@
-"""Do the other front ends help a pair? The table of docs/audio.md.
+"""Do the other front ends help a pair?
 
 Four-fold cross-validation over the training speakers of timit-sample, on the centre frames of the
 most confusable common phones. The test speakers are not read.

@@ -1,4 +1,4 @@
-"""What the paper's relaxations of Example 1 cost in hardware: the table of docs/linear.md."""
+"""What the paper's relaxations of Example 1 cost in hardware: figures for docs/results.md."""
 
 from gen.verilog import build_core
 from hwsim.digital.synthesis import count_cells

@@ -1,4 +1,4 @@
-"""What `hwsim train FOLDER --model network` scores on untidy clips: the table of docs/clips.md.
+"""What `hwsim train FOLDER --model network` scores on untidy clips: figures for docs/results.md.
 
 Name some of the sets to run only those. The digits need espeak-ng and sox.
 """

@@ -1,4 +1,4 @@
-"""Print the table of docs/proofs.md: every shipped model, proved in both architectures."""
+"""Print a table of every shipped model, proved in both architectures."""
 
 import os
 

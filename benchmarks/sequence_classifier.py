@@ -1,4 +1,4 @@
-"""ConceptorClassifier beside three peers: the table of docs/sequences.md.
+"""ConceptorClassifier beside three peers: figures for docs/results.md.
 
 Needs `pip install aeon reservoirpy`. Arguments, if any, name the data sets to run. Every method
 gets channels standardised on the training data, and any tuning uses the training data alone.

@@ -1,4 +1,4 @@
-"""How quantile discriminants best serve the conceptors: the first table of docs/timit-system.md.
+"""How quantile discriminants best serve the conceptors: the case for a gate.
 
 Three folds of the twelve training speakers of `timit-sample`, all from 16-bit samples. No test
 speaker is read.

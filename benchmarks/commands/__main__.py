@@ -1,4 +1,4 @@
-"""Print the table of docs/speed.md: `python -m benchmarks.commands [NAME…]`.
+"""Time every command at two sizes: `python -m benchmarks.commands [NAME…]`.
 
 A NAME is a case of cases.py, or the start of several, such as `verify`. It needs both corpora.
 """

@@ -1,4 +1,4 @@
-"""Print the tables of docs/peers.md, and draw its plot again.
+"""Print our networks beside their peers, and draw the plot of docs/results.md again.
 
 pip install -r benchmarks/peers/requirements.txt
 python -m benchmarks.peers

@@ -1,4 +1,4 @@
-"""The tables of docs/peers.md, and the plot."""
+"""The tables of every size of each peer, and the plot."""
 
 import io
 from collections.abc import Sequence

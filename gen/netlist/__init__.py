@@ -1,4 +1,4 @@
-"""The dataflow graph between models and back ends. docs/netlist.md specifies it."""
+"""The dataflow graph between models and back ends. docs/architecture.md describes it."""
 
 from gen.netlist.graph import Builder, Netlist, Node
 from gen.netlist.interpreter import interpret, trace

@@ -1,4 +1,4 @@
-"""One self-contained HTML page of evidence on a model. docs/report.md describes it."""
+"""One self-contained HTML page of evidence on a model. docs/scores.md describes it."""
 
 from hwsim.report.runner import Report, make_report, write_report
 

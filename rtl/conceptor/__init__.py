@@ -1,1 +1,1 @@
-"""A conceptor core: one ROM, walked once a frame. docs/conceptor-core.md describes it."""
+"""A conceptor core: one ROM, walked once a frame. docs/conceptors.md describes it."""

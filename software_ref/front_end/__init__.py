@@ -1,4 +1,4 @@
-"""Front ends: how sound becomes a model's spectra. docs/audio.md gives the recipes."""
+"""Front ends: how sound becomes a model's spectra. docs/front-ends.md gives the recipes."""
 
 from typing import TypeAlias, get_args
 

@@ -1,4 +1,4 @@
-"""From 16-bit samples to a model's codes, in exact integers. docs/pcm.md gives the formats."""
+"""From 16-bit samples to a model's codes, in exact integers. See docs/front-ends.md."""
 
 from software_ref.integer_front_end.bands import Bands
 from software_ref.integer_front_end.builder import StepBuilder

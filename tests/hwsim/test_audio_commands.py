@@ -84,7 +84,7 @@ def test_the_paper_is_reproduced(hwsim, tmp_path):
     first, second = (
         {row["name"]: row["matches"] for row in facts[t]} for t in ("table1", "table2")
     )
-    # The default length takes three times as long. docs/quantile-paper.md explains the differences.
+    # The default length takes three times as long. docs/results.md explains the differences.
     differing = [[name for name, same in first.items() if not same[split]] for split in (0, 1)]
     assert differing == [["aa-ao"], ["aa-ao", "aa-iy", "aa-sh", "ao-iy", "dcl-iy"]]
     assert second.pop("monotone-owa") == [True, False, True, True]

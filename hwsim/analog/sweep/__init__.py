@@ -1,4 +1,4 @@
-"""Sweep a gate or a model over devices, timing and variation. docs/sweeps.md describes it."""
+"""Sweep a gate or a model over devices, timing and variation. See docs/circuits.md."""
 
 from hwsim.analog.sweep.options import sweep_circuit
 from hwsim.analog.sweep.plan import Sweep

@@ -1,4 +1,4 @@
-"""The exact search for the best pair of neurons. docs/search.md explains the method."""
+"""The exact search for the best pair of neurons. docs/networks.md explains the method."""
 
 from software_ref.quantile.search.driver import Optimum, best_pair, load_kernels
 

@@ -1,4 +1,4 @@
-"""A classifier stage of another kind, with a tap and weights, as docs/pcm.md describes one."""
+"""A classifier stage of another kind, with a tap and weights, as docs/architecture.md allows."""
 
 import numpy as np
 from myhdl import always, always_comb, block
