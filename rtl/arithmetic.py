@@ -100,10 +100,11 @@ def greater(result: Signal, left: Signal, right: Signal) -> Block:
 
 
 @block
-def greater_in_pairs(result: Signal, left: Signal, right: Signal) -> Block:
+def greater_in_pairs(result: Signal, left: Signal, right: Signal, fixed: bool = False) -> Block:
     """Unsigned `greater`, two bits at a time.
 
     Yosys builds a wider comparison from inverters and a carry chain, at twice the cells.
+    With a `fixed` operand, linters are told that some pairs may never be greater.
     """
     _check_one_shape(left, right)
 
@@ -115,7 +116,9 @@ def greater_in_pairs(result: Signal, left: Signal, right: Signal) -> Block:
     for low in range(0, len(left), 2):
         a, b = (f"${{{side}}}[{min(low + 1, len(left) - 1)}:{low}]" for side in ("left", "right"))
         verdict = f"{a} > {b}" + (f"\n    || {a} == {b} && ({verdict})" if verdict else "")
-    greater_in_pairs.verilog_code = f"assign $result = {verdict};"
+    lint = "// verilator lint_{0} UNSIGNED\n// verilator lint_{0} CMPCONST\n" * fixed
+    code = f"{lint.format('off')}assign $result = {verdict};\n{lint.format('on')}"
+    greater_in_pairs.verilog_code = code
     result.driven = "wire"
     left.read = right.read = True
     return logic
@@ -161,7 +164,7 @@ def constant(result: Signal, value: int) -> Block:
         result.next = value
         yield delay(0)
 
-    digits = f"h{abs(value):x}" if shape.bits > 32 else f"d{abs(value)}"
+    digits = f"h{abs(value):x}" if shape.bits > 31 else f"d{abs(value)}"
     literal = f"{'-' if value < 0 else ''}{shape.bits}'{'s' if shape.signed else ''}{digits}"
     constant.verilog_code = f"assign $result = {literal};"
     result.driven = "wire"

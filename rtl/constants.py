@@ -30,17 +30,22 @@ class Constant(int):
 
 
 @block
-def localparams(clk: Signal, *constants: Constant) -> Block:
-    """Declares each constant, with its meaning as a comment. It makes no hardware."""
+def verbatim(clk: Signal, text: str) -> Block:
+    """Writes `text` into the Verilog, above whatever comes next. It makes no hardware."""
 
     @always(clk.posedge)
     def nothing() -> None:
         pass
 
-    localparams.verilog_code = "\n".join(
-        f"localparam {each.name} = {int(each)};  // {each.meaning}" for each in constants
-    )
+    verbatim.verilog_code = text
     return nothing
+
+
+@block
+def localparams(clk: Signal, *constants: Constant) -> Block:
+    """Declares those of the constants that the module uses, each with its meaning as a comment."""
+    lines = (f"localparam {each.name} = {int(each)};  // {each.meaning}" for each in constants)
+    return verbatim(clk, "\n".join(lines))
 
 
 def comment(text: str) -> str:

@@ -16,9 +16,14 @@ _WORDS_A_LINE = 8
 
 @block
 def rom(
-    result: Signal, clk: Signal, address: Signal, words: Sequence[int], meaning: str = "A table."
+    result: Signal,
+    clk: Signal,
+    address: Signal,
+    words: Sequence[int],
+    meaning: str = "A table.",
+    enable: Signal = None,
 ) -> Block:
-    """`result` is words[address], one clock later.
+    """`result` is words[address], one clock later; it holds while any `enable` is low.
 
     The words go in a $readmemh file. `meaning` says what they are, there and in the Verilog.
     """
@@ -29,13 +34,15 @@ def rom(
 
     @always(clk.posedge)
     def read() -> None:
-        result.next = contents[int(address) % depth]
+        if enable is None or enable:
+            result.next = contents[int(address) % depth]
 
     digits = [f"{word % (1 << shape.bits):0{-(-shape.bits // 4)}x}" for word in contents]
     lines = (
         f"{' '.join(digits[at : at + _WORDS_A_LINE])}  // {at}\n"
         for at in range(0, depth, _WORDS_A_LINE)
     )
+    enables = [] if enable is None else [enable]
     form = "two's complement" if shape.signed else "unsigned"
     # Text is all that leaves MyHDL's converter, so the file travels as a comment.
     rom.verilog_code = f"""\
@@ -45,8 +52,8 @@ initial $$readmemh("${{result}}.hex", ${{result}}_rom); /* holds
 {comment(meaning)}
 // {depth} words of {shape.bits} bits, {form}. After each line is its first address.
 {"".join(lines)}*/
-always @(posedge $clk) $result <= ${{result}}_rom[$address];"""
-    _mark(result, clk, address)
+always @(posedge $clk) {"if ($enable) " * len(enables)}$result <= ${{result}}_rom[$address];"""
+    _mark(result, clk, address, *enables)
     return read
 
 
@@ -71,6 +78,7 @@ def ram(
             contents[int(write_at)] = int(data)
 
     ram.verilog_code = f"""\
+// A RAM with a port to read and a port to write, never at one address together.
 (* no_rw_check *) reg [{len(result) - 1}:0] ${{result}}_ram [0:{depth - 1}];
 always @(posedge $clk) begin
     if ($write) ${{result}}_ram[$write_at] <= $data;
@@ -98,6 +106,7 @@ def single_port_ram(
             result.next = contents[int(address)]
 
     single_port_ram.verilog_code = f"""\
+// A RAM with one port, which reads on every clock that it does not write.
 `ifdef {SPRAM_MACRO}
 (* ram_style = "huge" *)
 `endif

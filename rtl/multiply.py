@@ -14,6 +14,7 @@ def multiply(result: Signal, clk: Signal, left: Signal, right: Signal) -> Block:
 
     @always(clk.posedge)
     def reg() -> None:
+        """The product, in a DSP block where there is one."""
         result.next = left * right
 
     return reg
@@ -38,6 +39,7 @@ def multiply_accumulate(
 
     @always(clk.posedge)
     def accumulate() -> None:
+        """Add each wanted product, a clock after it is made."""
         due.next = wanted
         if clear:
             total.next = start

@@ -74,6 +74,7 @@ def offer(
 
     @always(clk.posedge)
     def reg() -> None:
+        """Offer the class, and hold it until it is taken."""
         m_valid.next = owed
         if s_ready:
             m_data.next = answer
@@ -173,6 +174,7 @@ def sequencer(
 
     @always(clk.posedge)
     def reg() -> None:
+        """Count the bins from 1, with a top bit that sticks, and fetch the next bin's flags."""
         if step:
             if restart:
                 count.next = 1

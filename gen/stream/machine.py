@@ -21,6 +21,8 @@ class Register:
 
     name: str
     enable: str | None
+    place: int  # in its chain, from 1
+    chain: ExtremaChain
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Accumulator:
     name: str
     start: int
     interval: Interval  # of its final value; it may wrap before that, which does no harm
+    decision: int
+    taps: list[Addend]
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Tally:
 
     name: str
     needed: int
+    decision: int
+    term: Term  # whose quantile it stands for
 
 
 @dataclass
@@ -122,29 +128,31 @@ class _Assembler:
     def _input(self, name: str, interval: Interval) -> str:
         return self.builder.input(next(self._columns), interval, name)
 
-    def _control(self, name: str, values: Mapping[int, bool], otherwise: bool | None = None) -> str:
-        self.state.controls.append(Control(name, values, otherwise))
-        return name
+    def _control(self, control: Control) -> str:
+        self.state.controls.append(control)
+        return control.name
 
-    def _flag(self, name: str, values: Mapping[int, bool], otherwise: bool | None = None) -> str:
+    def _flag(self, control: Control) -> str:
         """A control that the logic reads."""
-        if len(levels := {*values.values(), otherwise} - {None}) == 1:
-            return self.builder.constant(name, True in levels)
-        return self._input(self._control(name, values, otherwise), _FLAG)
+        if len(levels := {*control.values.values(), control.otherwise} - {None}) == 1:
+            return self.builder.constant(control.name, True in levels)
+        return self._input(self._control(control), _FLAG)
 
     def _add_chain(self, name: str, chain: ExtremaChain) -> None:
         """Insert the arriving bin among the sorted registers; a range's first bin empties them."""
         apply = self.builder.apply
         beats = {n - 1: n == q.first for _, q, _ in chain.tenants for n in q.bins}
-        first = self._flag(f"{name}_first", beats)
+        first = self._flag(Control(f"{name}_first", beats, None, f"{name} starts a new range"))
         enable = None
         if any(tenant.held for tenant in chain.tenants):
-            enable = self._control(f"{name}_use", dict.fromkeys(beats, True), False)
+            inside = dict.fromkeys(beats, True)
+            enable = self._control(Control(f"{name}_use", inside, False, f"{name} takes the bin"))
         empty = self.builder.constant(f"{name}_empty", 0 if chain.largest else self.codes.high)
         places: list[str] = []
         displaced = ""
-        for place in (f"{name}_{place}" for place in range(1, chain.depth + 1)):
-            self.state.registers.append(Register(self._input(place, self.codes), enable))
+        for number in range(1, chain.depth + 1):
+            place = self._input(f"{name}_{number}", self.codes)
+            self.state.registers.append(Register(place, enable, number, chain))
             order = (DATA, place) if chain.largest else (place, DATA)
             beaten = apply(f"{place}_beaten", Op.GREATER, *order)
             value = apply(f"{place}_best", Op.SELECT, beaten, DATA, place)
@@ -167,7 +175,7 @@ class _Assembler:
         for lane, taps in enumerate(forms.lanes):
             suffix = f"_{lane}" if len(forms.lanes) > 1 else ""
             total = numbered("total", index, network) + suffix
-            terms.append(self._add_lane(total, taps, bias))
+            terms.append(self._add_lane(total, taps, bias, index))
             self.outputs[f"{total}_addend"] = self._addend(total, taps, index)
             bias = -(taps[-1].sign < 0)  # an inverted total v stands for −v − 1
         terms += [(weight, self.found[index, quantile]) for weight, quantile in forms.held]
@@ -182,7 +190,7 @@ class _Assembler:
         if forms.counted is None:
             return self._at_least(above, name, terms, -bias)
         passes = self._at_least(numbered("passes", index, network), name, terms, -bias)
-        return self._add_tally(numbered("tally", index, network), above, forms.counted, passes)
+        return self._add_tally(index, above, forms.counted, passes)
 
     def _at_least(self, name: str, total: str, terms: Sequence[tuple[int, str]], bound: int) -> str:
         """Whether Σ weight · node ≥ bound. A lone accumulator has the bound in its start value.
@@ -199,17 +207,19 @@ class _Assembler:
         short = builder.apply(f"{total}_short", Op.GREATER, limit, add_score(builder, total, terms))
         return builder.negation(name, short)
 
-    def _add_lane(self, name: str, taps: list[Addend], bias: int) -> tuple[int, str]:
+    def _add_lane(self, name: str, taps: list[Addend], bias: int, decision: int) -> tuple[int, str]:
         """An accumulator that ends as bias + Σ taps, or as the bitwise inverse of that."""
         first, last = taps[0].sign, taps[-1].sign
         reach = [self.codes.high << tap.shift for tap in taps]
         low = bias - sum(size for size, tap in zip(reach, taps, strict=True) if tap.sign < 0)
         high = low + sum(reach)
         interval = Interval(low, high) if last > 0 else Interval(~high, ~low)
-        self.state.accumulators.append(Accumulator(name, bias if first > 0 else ~bias, interval))
-        self._control(f"{name}_use", {tap.beat: True for tap in taps}, False)
+        start, used = bias if first > 0 else ~bias, {tap.beat: True for tap in taps}
+        self.state.accumulators.append(Accumulator(name, start, interval, decision, taps))
+        self._control(Control(f"{name}_use", used, False, f"{name} adds"))
         flips = {tap.beat: tap.sign != after.sign for tap, after in itertools.pairwise(taps)}
-        self._control(f"{name}_flip", flips | {taps[-1].beat: False})
+        flips[taps[-1].beat] = False
+        self._control(Control(f"{name}_flip", flips, None, f"{name} is inverted after it adds"))
         return last, self._input(name, interval)
 
     def _addend(self, name: str, taps: list[Addend], decision: int) -> str:
@@ -226,18 +236,22 @@ class _Assembler:
         for place, option in enumerate(options[1:], 1):
             so_far = options[: place + 1]
             open_beats = {beat: node == option for beat, node in wanted.items() if node in so_far}
-            flag = self._flag(f"{name}{place}_pick", open_beats)
+            flag = self._flag(
+                Control(f"{name}{place}_pick", open_beats, None, f"{name}{place} is {option}")
+            )
             chosen = self.builder.apply(f"{name}{place}", Op.SELECT, flag, option, chosen)
         return chosen
 
-    def _add_tally(self, name: str, above: str, term: Term, passes: str) -> str:
+    def _add_tally(self, decision: int, above: str, term: Term, passes: str) -> str:
         """Count the bins that pass, or those that fail if fewer of them settle it."""
         builder, quantile = self.builder, term.neuron
         assert isinstance(quantile, Quantile)
         needed = quantile.rank_from_top if term.weight > 0 else quantile.rank
         count_passes = needed == depth_of(quantile)
-        self.state.tallies.append(Tally(name, depth_of(quantile)))
-        inside = self._flag(f"{name}_use", {number - 1: True for number in quantile.bins}, False)
+        name, beats = numbered("tally", decision, self.network), [n - 1 for n in quantile.bins]
+        self.state.tallies.append(Tally(name, depth_of(quantile), decision, term))
+        meaning = f"{name} may count the bin"
+        inside = self._flag(Control(f"{name}_use", dict.fromkeys(beats, True), False, meaning))
         counts = passes if count_passes else builder.negation(f"{name}_fails", passes)
         self.outputs[f"{name}_hit"] = builder.apply(f"{name}_hit", Op.MIN, inside, counts)
         full = self._input(f"{name}_full", _FLAG)

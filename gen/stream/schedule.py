@@ -17,6 +17,7 @@ class Control:
     name: str
     values: Mapping[int, bool]
     otherwise: bool | None = None
+    meaning: str = ""  # what happens while it is high
 
 
 def counter_bits(controls: list[Control], bins: int) -> int:

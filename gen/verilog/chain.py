@@ -2,8 +2,9 @@
 
 import textwrap
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 from gen.verilog.bench import Bench
@@ -60,11 +61,17 @@ class StageChain:
         streams = [*_taps(stage, ""), result._replace(net="m_axis")]
         return _bench(f"{self.top}_{stage.name}", [stage], source._replace(net="s_axis"), streams)
 
+    @property
+    def tables(self) -> dict[str, bytes]:
+        """The files that the Verilog reads with $readmemh."""
+        found = [stage.tables for stage in self.stages] + [tables for _, tables in self._modules]
+        return {name: table for own in found for name, table in own.items()}
+
     def with_tables(self) -> tuple[Stage, ...]:
         """The stages, each with the files of its ROMs among its `tables`."""
         return tuple(
             replace(stage, tables={**stage.tables, **tables})
-            for stage, (_, tables) in zip(self.stages, self._modules(), strict=True)
+            for stage, (_, tables) in zip(self.stages, self._modules, strict=True)
         )
 
     def verilog(self, comment: str) -> str:
@@ -82,15 +89,19 @@ class StageChain:
         for stage, source, result in zip(self.stages, self.links, self.links[1:], strict=False):
             module = f"{self.top}_{stage.name}"
             body.append(self._instance(module, stage, source, result, narrowed))
-        modules = [text for text, _ in self._modules()]
+        modules = [text for text, _ in self._modules]
         own = module_text(self.top, wire_ports(bench.ports), "\n\n".join(body), comment)
         return "\n".join([own, _LINT.format("off"), *modules, _LINT.format("on")])
 
+    @cached_property
     def _modules(self) -> list[tuple[str, dict[str, bytes]]]:
-        return [
-            split_tables(stage.verilog(f"{self.top}_{stage.name}", ins.signals(), outs.signals()))
-            for stage, ins, outs in zip(self.stages, self.links, self.links[1:], strict=False)
-        ]
+        def text(stage: Stage, source: Stream, result: Stream) -> str:
+            return stage.verilog(f"{self.top}_{stage.name}", source.signals(), result.signals())
+
+        # MyHDL reads the whole call stack for every block, and a new thread's is short.
+        with ThreadPoolExecutor(1) as thread:
+            texts = thread.map(text, self.stages, self.links, self.links[1:])
+            return [split_tables(each) for each in texts]
 
     def _instance(
         self, module: str, stage: Stage, source: Stream, result: Stream, narrowed: dict[str, str]

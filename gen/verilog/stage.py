@@ -1,5 +1,6 @@
 """A step of a model as hardware: a MyHDL block, its streams, and what they must carry."""
 
+import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import singledispatch
@@ -56,7 +57,7 @@ class Stage:
         clock = clock_ports()
         design = self.block(**clock, **streams)
         design.name = self.name
-        return convert(design, module, clock | nets_of(streams), self.summary)
+        return convert(design, module, clock | nets_of(streams), textwrap.fill(self.summary, 96))
 
 
 @singledispatch

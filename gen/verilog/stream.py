@@ -1,20 +1,20 @@
 """A stream machine as a MyHDL design with AXI4-Stream ports."""
 
-import itertools
-import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from myhdl import delay
 
-from gen.netlist import Op
-from gen.stream import Machine
+from gen.netlist import Node, Op
+from gen.stream import Machine, wording
 from gen.stream.interpreter import run_machine
 from gen.stream.machine import DATA, Accumulator, Tally
 from gen.stream.schedule import Control, counter_bits, truth_table
 from gen.verilog.wiring import Wiring
 from rtl import arithmetic, stream
+from rtl.constants import comment, verbatim
 from rtl.signals import BIT, Block, Shape, Signal
 from software_ref.arrays import Integers
 
@@ -40,6 +40,7 @@ class StreamDesign(Wiring):
         for register in state.registers:
             step = self._step_when(register.enable)
             source = self._output(f"{register.name}_next", self._shapes[register.name])
+            self._note(register.name, wording.of_register(register))
             self._drive(register.name, stream.latch, self.nets["clk"], step, source)
         for accumulator in state.accumulators:
             self._add_accumulator(accumulator)
@@ -72,13 +73,7 @@ class StreamDesign(Wiring):
 
     @property
     def comment(self) -> str:
-        """What its header says of its timing, size, ports and schedule."""
-        schedule = "".join(
-            textwrap.fill(f"  {flag.name}: {_high_bins(flag)}", 96, subsequent_indent=" " * 6)
-            + "\n"
-            for flag in self.machine.state.controls
-            if any(flag.values.values())
-        )
+        """What its header says of its timing, size and ports."""
         return f"""\
 Latency: 1 (the class is offered on the clock after the tlast beat, and held until it is taken).
 Size: {self.summary}. No frame is stored.
@@ -93,9 +88,9 @@ Ports (AXI4-Stream):
   m_axis_tdata   the class index
 
 A total starts from its threshold and only adds; inverting it turns what follows into subtraction.
-Each flag's table holds its value for the bin after bin_number. The flags must be high on these
-bins, and elsewhere are whatever is cheapest where that makes no difference:
-{schedule}"""
+Flags say what to do with each bin. Bit N of a flag's table is its value on bin N + 1, and is
+whatever costs least where it makes no difference. Bins beyond a table repeat its upper half.
+"""
 
     def trace(self, codes: Integers) -> dict[str, Integers]:
         """The totals, then the nodes behind the class, on the last beat of each frame of codes."""
@@ -126,9 +121,14 @@ bins, and elsewhere are whatever is cheapest where that makes no difference:
         self._run(drive)
         return {"class": np.array(classes, np.int64)}
 
-    def _block_for(self, op: Op, operands: Shape) -> Callable[..., Block]:
-        short = op is Op.GREATER and not operands.signed and 2 < operands.bits <= 8
-        return arithmetic.greater_in_pairs if short else super()._block_for(op, operands)
+    def _block_for(self, node: Node, operands: Shape) -> Callable[..., Block]:
+        short = node.op is Op.GREATER and not operands.signed and 2 < operands.bits <= 8
+        fixed = any(name in self._constants for name in node.operands)
+        in_pairs = partial(arithmetic.greater_in_pairs, fixed=fixed)
+        return in_pairs if short else super()._block_for(node, operands)
+
+    def _note(self, name: str, text: str) -> None:
+        self._drivers[f"{name}_note"] = partial(verbatim, self.nets["clk"], comment(text))
 
     def _all(self, *names: str) -> list[Signal]:
         return [self.nets[name] for name in names]
@@ -180,9 +180,10 @@ bins, and elsewhere are whatever is cheapest where that makes no difference:
         if not tables:
             return
         count = self._declare("bin_number", Shape(bits, signed=False))
-        early = {}
+        early, meanings = {}, {control.name: wording.of_control(control) for control in controls}
         for name, table in tables.items():
             shape = Shape(len(table), signed=False)
+            self._note(name, meanings[name])
             constant = self._add(f"{name}_table", shape, arithmetic.constant, _packed(table))
             early[f"{name}_next"] = self._add(f"{name}_next", BIT, stream.look_up, constant, count)
         start = _packed([table[0] for table in tables.values()])
@@ -200,7 +201,9 @@ bins, and elsewhere are whatever is cheapest where that makes no difference:
         shape = self._shapes[name]
         start = (accumulator.start - shape.low) % (1 << shape.bits) + shape.low
         operands = start, self._output(f"{name}_addend", shape), self.nets[f"{name}_flip"]
-        self._drive(name, stream.accumulator, *self._timing(f"{name}_use"), *operands)
+        timing = self._timing(f"{name}_use")
+        self._note(name, wording.of_accumulator(accumulator))
+        self._drive(name, stream.accumulator, *timing, *operands)
         if f"{name}_negative" in self.nets:
             self._drive(f"{name}_negative", stream.bit, self.nets[name], shape.bits - 1)
 
@@ -208,6 +211,7 @@ bins, and elsewhere are whatever is cheapest where that makes no difference:
         """The count starts so that its top bit sets on the hit that is needed."""
         timing = self._timing(self.machine.logic.outputs[f"{tally.name}_hit"])
         full, low_bits = f"{tally.name}_full", (tally.needed - 1).bit_length()
+        self._note(tally.name, wording.of_tally(tally))
         if not low_bits:
             self._drive(full, stream.sticky_flag, *timing)
             return
@@ -215,12 +219,6 @@ bins, and elsewhere are whatever is cheapest where that makes no difference:
         shape = Shape(low_bits + 1, signed=False)
         count = self._add(tally.name, shape, stream.sticky_counter, *timing, start)
         self._drive(full, stream.bit, count, low_bits)
-
-
-def _high_bins(control: Control) -> str:
-    bins = sorted(beat + 1 for beat, high in control.values.items() if high)
-    runs = [[*run] for _, run in itertools.groupby(enumerate(bins), lambda at: at[1] - at[0])]
-    return ", ".join(f"{run[0][1]}" + (f"-{run[-1][1]}" if len(run) > 1 else "") for run in runs)
 
 
 def _packed(flags: Sequence[bool]) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 from myhdl import StopSimulation, block, instance
 
-from gen.netlist import Netlist, Op
+from gen.netlist import Netlist, Node, Op
 from rtl import arithmetic, registers
 from rtl.signals import BIT, Block, Shape, Signal
 from software_ref.errors import InputError
@@ -92,8 +92,8 @@ class Wiring:
             self._add(name, shape, arithmetic.widen, self.nets[source])
         return self.nets[name]
 
-    def _block_for(self, op: Op, operands: Shape) -> Callable[..., Block]:
-        driver: Callable[..., Block] = _BLOCKS[op]
+    def _block_for(self, node: Node, operands: Shape) -> Callable[..., Block]:
+        driver: Callable[..., Block] = _BLOCKS[node.op]
         return driver
 
     def _add_logic(self, netlist: Netlist) -> None:
@@ -112,7 +112,7 @@ class Wiring:
                 common = reduce(Shape.join, (self._shapes[name] for name in values), shape)
                 sources = [self._net(name, common) for name in values]
                 shape = BIT if node.op is Op.GREATER else common
-                self._add(node.name, shape, self._block_for(node.op, common), *flags, *sources)
+                self._add(node.name, shape, self._block_for(node, common), *flags, *sources)
             elif node.op is not Op.INPUT:
                 raise InputError(f"the Verilog back end has no operation {node.op!r}")
 

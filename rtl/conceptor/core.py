@@ -1,13 +1,28 @@
 """The parts joined: a frame of codes in, a class out."""
 
+from itertools import accumulate
+
 from myhdl import always, always_comb, block, concat
 
 from rtl.axis import Axis, bits, counter, flag, named, partly_read
 from rtl.conceptor import activation, decoder, evidence, rows
-from rtl.conceptor.layout import ANSWER, INPUTS, LOAD, PROJECTION, WAIT, WORD_BITS, CoreLayout
+from rtl.conceptor.layout import (
+    ANSWER,
+    FACTORS,
+    INPUTS,
+    LOAD,
+    PROJECTION,
+    STATES,
+    WAIT,
+    WAYS,
+    WORD_BITS,
+    CoreLayout,
+)
 from rtl.conceptor.operands import operands
 from rtl.conceptor.sequencer import Walk, sequencer
+from rtl.constants import Constant, localparams
 from rtl.memories import rom
+from rtl.modules import module
 from rtl.signals import Block, Signal
 
 
@@ -34,24 +49,28 @@ def conceptor(
     contents: bytes,
     resting_class: int | None = None,
 ) -> Block:
-    """With a `resting_class`, a frame has one more beat. Where that is 0, the core answers that
-    class at once, and is left as if the frame had never come."""
+    """A sequencer walks one ROM, and the other units each take their part of what it reads.
+
+    Behind a gate a frame has one more beat. Where that is 0, the core answers the resting class at
+    once, and is left as if the frame had never come.
+    """
     walk, row = Walk(layout, len(contents)), rows.RomRow()
-    phase, step, pointer = walk.phase, walk.step, walk.pointer
     table_at, address = counter(len(contents)), counter(len(contents))
-    constant, fetched, operand, state, value = (bits(8) for _ in range(5))
+    weights, fetched, operand, state, value = (bits(8) for _ in range(5))
     best, answer = counter(layout.states), counter(layout.states)
     taken, asleep, activated, store, resume, decided = (flag() for _ in range(6))
     responses_tdata, projected_tdata, evidence_tdata = bits(8), bits(8), bits(WORD_BITS)
     responses_tvalid, projected_tvalid, evidence_tvalid = flag(), flag(), flag()
-    gated, resting, class_bits = resting_class is not None, resting_class or 0, len(m_axis.tdata)
+    gated, class_bits = resting_class is not None, len(m_axis.tdata)
+    resting = Constant("RESTING_CLASS", resting_class or 0, "the answer while the gate is shut")
 
     @always_comb
     def wiring() -> None:
-        s_axis.tready.next = phase == LOAD
-        taken.next = phase == LOAD and s_axis.tvalid
+        """The input, the ROM's address, and the taps `responses` and `projected` for the bench."""
+        s_axis.tready.next = walk.phase == LOAD
+        taken.next = walk.phase == LOAD and s_axis.tvalid
         asleep.next = gated and not s_axis.tdata[0]
-        address.next = table_at if step == WAIT else pointer
+        address.next = table_at if walk.step == WAIT else walk.pointer
         responses_tvalid.next = activated or (row.ready and row.phase == INPUTS)
         responses_tdata.next = state if activated else row.result[8:]
         projected_tvalid.next = row.ready and row.phase == PROJECTION
@@ -59,19 +78,22 @@ def conceptor(
 
     @always_comb
     def results() -> None:
+        """What the operands' RAM stores: a code, made signed, or a row's result."""
         store.next = taken or responses_tvalid or projected_tvalid
-        if phase == LOAD:
+        if walk.phase == LOAD:
             value.next = concat(not s_axis.tdata[7], s_axis.tdata[7:])
         else:
             value.next = responses_tdata
 
     @always_comb
     def waiting() -> None:
-        resume.next = m_axis.tvalid and m_axis.tready if phase == ANSWER else store
+        """The walk waits for each store, and at the frame's end for its class to be taken."""
+        resume.next = m_axis.tvalid and m_axis.tready if walk.phase == ANSWER else store
 
     @always(clk.posedge)
     def offer() -> None:
-        fetched.next = constant
+        """Register the ROM's byte, and hold each class until it is taken."""
+        fetched.next = weights
         if m_axis.tready:
             m_axis.tvalid.next = False
         if decided:
@@ -83,19 +105,40 @@ def conceptor(
         if rst:
             m_axis.tvalid.next = False
 
-    neuron = state, activated, table_at, clk, rst, row, fetched, phase, best, layout
+    neuron = state, activated, table_at, clk, rst, row, fetched, walk.phase, best, layout
     fit = evidence_tdata, evidence_tvalid
     return (
-        named("sequencer", sequencer(walk, clk, rst, resume, s_axis.tlast, asleep, layout)),
-        named("constants", rom(constant, clk, address, contents)),
-        named("operands", operands(operand, clk, rst, walk, store, value, decided, layout)),
-        named("rows", rows.rows(row, clk, rst, walk, fetched, operand, layout)),
-        named("activation", activation.activation(*neuron)),
-        named("squares", evidence.evidence(*fit, clk, rst, row)),
-        named("decoder", decoder.decoder(answer, decided, best, clk, rst, row, *fit, layout)),
+        named("constants", localparams(clk, *STATES, resting)),
+        module("sequencer", sequencer, walk, clk, rst, resume, s_axis.tlast, asleep, layout),
+        named("rom", rom(weights, clk, address, contents, _rom_map(layout))),
+        module("operands", operands, operand, clk, rst, walk, store, value, decided, layout),
+        module("rows", rows.rows, row, clk, rst, walk, fetched, operand, layout),
+        module("activation", activation.activation, *neuron),
+        module("evidence", evidence.evidence, *fit, clk, rst, row),
+        module("decoder", decoder.decoder, answer, decided, best, clk, rst, row, *fit, layout),
         named("watched", partly_read(projected_tdata)),
+        named("classes", partly_read(answer)),
+        named("unbiased", partly_read(best)),
         wiring,
         results,
         waiting,
         offer,
     )
+
+
+def _rom_map(layout: CoreLayout) -> str:
+    at = dict(
+        zip(layout.phase_bytes, accumulate(layout.phase_bytes.values(), initial=0), strict=False)
+    )
+    tanh_at = layout.walked_bytes
+    lines = [
+        "The model. A row is its signed weights, and then a word: a flag over a 15-bit offset.",
+        f"From 0: {layout.transitions} transitions, each a source and then a flag over a cost.",
+        *(f"From {at[phase]}: the rows of {phase}." for phase in at if WAYS < phase < FACTORS),
+        f"From {at[FACTORS]}: for each of {layout.groups} groups, {layout.rank} rows of FACTORS "
+        f"and {layout.states // layout.groups} of CENTRES.",
+        f"From {tanh_at}: the tanh of each drive from -128 to 127.",
+        f"From {tanh_at + activation.TANH_ENTRIES}: each neuron's bias for each class."
+        * layout.biased,
+    ]
+    return "\n".join(lines)

@@ -7,11 +7,13 @@ from rtl.axis import bits, counter, flag, named, partly_read
 from rtl.conceptor.layout import WORD_BITS, CoreLayout
 from rtl.conceptor.parts import divider, ring_position
 from rtl.conceptor.rows import RomRow
+from rtl.constants import Constant, localparams
 from rtl.memories import single_port_ram
+from rtl.modules import module
 from rtl.signals import Block, Signal
 
 _COST_BITS = 7
-_SIGN = 1 << WORD_BITS - 1
+_SIGN = Constant("SIGN", 1 << WORD_BITS - 1, "inverted in a score")
 
 
 def latency(layout: CoreLayout) -> int:
@@ -31,13 +33,16 @@ def decoder(
     valid: Signal,
     layout: CoreLayout,
 ) -> Block:
-    """Takes all transitions in the order of their targets, and then each state's evidence.
+    """Scores each state by its evidence and its cheapest way in, and traces the best one back.
 
+    It takes all transitions in the order of their targets, and then each state's evidence.
     A way in is its origin above its cost. Scores are kept with their sign bit inverted, so that
     they compare as unsigned numbers. Before the first frame all count as equal.
     """
-    slots, last_state = max(layout.lag, 1), layout.states - 1
-    now, slot, line = (counter(slots + 1) for _ in range(3))  # the line after the ring has scores
+    slots = max(layout.lag, 1)
+    scores = Constant("SCORES", slots, "the RAM's line of scores, after its ring of ways in")
+    last_state = Constant("LAST_STATE", layout.states - 1, "a line has a word for each state")
+    now, slot, line = (counter(slots + 1) for _ in range(3))
     target, traced, column = (bits(len(best)) for _ in range(3))
     state_bits = len(best)
     source_top = 8 + state_bits
@@ -47,25 +52,28 @@ def decoder(
 
     @always_comb
     def port() -> None:
+        """The RAM's one port serves a source's score, a new score, the trace, or a way in."""
         write.next = found or scored
         data.next = score if scored else wide_way
         line.next = now
         column.next = target
         if row.is_transition:
-            line.next = slots
+            line.next = scores
             column.next = row.word[source_top:8]
         elif scored:
-            line.next = slots
+            line.next = scores
         elif tracing:
             line.next = slot
             column.next = traced
 
     @always_comb
     def join() -> None:
+        """A line holds one word for each state."""
         address.next = concat(line, column)
 
     @always(clk.posedge)
     def rank() -> None:
+        """A score is the evidence less the cost of the way in. A tie goes to the lowest state."""
         fetched.next = valid
         scored.next = fetched
         all_scored.next = scored and target == last_state
@@ -87,26 +95,13 @@ def decoder(
             target.next = 0
             best.next = 0
 
+    trace = answer, decided, tracing, slot, traced, clk, rst, all_scored, stored, best, now, wrapped
     return (
-        named("ways", _ways_in(way, found, clk, rst, row, stored, best, best_score, fresh, layout)),
-        named(
-            "trace",
-            _trace_back(
-                answer,
-                decided,
-                tracing,
-                slot,
-                traced,
-                clk,
-                rst,
-                all_scored,
-                stored,
-                best,
-                now,
-                wrapped,
-                layout,
-            ),
+        named("constants", localparams(clk, _SIGN, scores, last_state)),
+        module(
+            "ways", _ways_in, way, found, clk, rst, row, stored, best, best_score, fresh, layout
         ),
+        module("trace", _trace_back, *trace, layout),
         named("time", ring_position(now, wrapped, clk, rst, decided, slots)),
         named("word", extend(wide_way, way)),
         named("memory", single_port_ram(stored, clk, address, write, data)),
@@ -130,26 +125,31 @@ def _ways_in(
     fresh: Signal,
     layout: CoreLayout,
 ) -> Block:
-    """A transition's word is its source, a flag on a target's last, and its cost.
+    """Finds the cheapest way into each state: a transition, or a jump from the best state.
 
+    A transition's word is its source, a flag on a target's last, and its cost.
     The source's score is read on one clock in two, and a way in is written on the other.
     """
-    jump, source_top = layout.jump, 8 + len(best)
+    jump = Constant("JUMP", layout.jump, "the cost of coming from the best state")
+    source_top = 8 + len(best)
     source, origin, gap, offer = bits(len(best)), bits(len(best)), bits(WORD_BITS), bits(8)
     cost, cheapest, bid = bits(_COST_BITS), bits(_COST_BITS), flag()
     fetched, comparing, last, jumping = (flag() for _ in range(4))
 
     @always_comb
     def add() -> None:
+        """A transition costs its own cost, and its source's gap to the best score."""
         offer.next = concat(False, gap[_COST_BITS:]) + concat(False, cost)
         way.next = concat(best, cheapest) if jumping else concat(origin, cheapest)
 
     @always_comb
     def compare() -> None:
+        """An offer must be cheaper to win, so a tie goes to the earlier way."""
         bid.next = gap[WORD_BITS:_COST_BITS] == 0 and offer < concat(False, cheapest)
 
     @always(clk.posedge)
     def choose() -> None:
+        """Keep the cheapest offer until the target's last transition."""
         fetched.next = row.is_transition
         comparing.next = fetched
         found.next = comparing and last
@@ -171,7 +171,8 @@ def _ways_in(
             comparing.next = False
             found.next = False
 
-    return add, compare, choose
+    unread = named("sources", partly_read(row.word))
+    return named("constants", localparams(clk, jump)), unread, add, compare, choose
 
 
 @block
@@ -190,20 +191,27 @@ def _trace_back(
     wrapped: Signal,
     layout: CoreLayout,
 ) -> Block:
-    """Follows origins from the best state, two clocks a step but never past time 0, and divides
-    the state that it reaches by the states of a class."""
-    last_slot, origin_top = max(layout.lag, 1) - 1, _COST_BITS + len(best)
-    dividing = len(best) + 1
-    length = 2 * layout.lag + dividing
+    """Follows origins back from the best state, and answers the class of the state it reaches.
+
+    It takes two clocks a step, and never passes time 0.
+    """
+    constants = (
+        last_slot := Constant("LAST_SLOT", max(layout.lag, 1) - 1, "of the ring of ways in"),
+        dividing := Constant("DIVIDING", len(best) + 1, "clocks to divide a state into a class"),
+        length := Constant("CLOCKS", 2 * layout.lag + dividing, "to trace, and then to divide"),
+    )
+    origin_top = _COST_BITS + len(best)
     left, parity, reached, running = counter(length + 1), dividing % 2 == 0, flag(), flag()
 
     @always_comb
     def wiring() -> None:
+        """The count is above DIVIDING while tracing, and below it while dividing."""
         tracing.next = running and left >= dividing
         reached.next = left == dividing
 
     @always(clk.posedge)
     def follow() -> None:
+        """`left` counts the clocks down; every second one steps back a frame."""
         decided.next = running and left == 0
         if running:
             left.next = left - 1
@@ -223,7 +231,9 @@ def _trace_back(
             decided.next = False
 
     return (
-        named("owner", divider(answer, clk, reached, traced, layout.states_per_class)),
+        named("constants", localparams(clk, *constants)),
+        module("divider", divider, answer, clk, reached, traced, layout.states_per_class),
+        named("costs", partly_read(stored)),
         wiring,
         follow,
     )

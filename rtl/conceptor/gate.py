@@ -2,7 +2,8 @@
 
 from myhdl import always, always_comb, block
 
-from rtl.axis import Axis, counter, flag
+from rtl.axis import Axis, counter, flag, named
+from rtl.constants import Constant, localparams
 from rtl.signals import Block, Signal
 
 
@@ -23,12 +24,14 @@ def gate(
 ) -> Block:
     """A discriminant watches `s_axis`, and gives `heard` with `judged` after each frame.
 
-    The last beat is 1 for a frame that was heard, and for `hangover` frames after it or a reset.
+    The last beat is 1 for a frame that was heard, and for HANGOVER frames after it or a reset.
     """
+    hangover = Constant("HANGOVER", hangover, "frames that pass after one that was heard")
     left, awake, passing, closing = counter(hangover + 1), flag(), flag(), flag()
 
     @always_comb
     def wiring() -> None:
+        """The codes pass straight through, and the verdict follows them."""
         s_axis.tready.next = passing and m_axis.tready
         m_axis.tvalid.next = closing or (passing and s_axis.tvalid)
         m_axis.tlast.next = closing
@@ -41,6 +44,7 @@ def gate(
 
     @always(clk.posedge)
     def control() -> None:
+        """Hold the next frame back until this one is judged and its verdict is taken."""
         if s_axis.tvalid and s_axis.tready and s_axis.tlast:
             passing.next = False
         if judged:
@@ -58,4 +62,4 @@ def gate(
             closing.next = False
             left.next = hangover
 
-    return wiring, control
+    return named("constants", localparams(clk, hangover)), wiring, control

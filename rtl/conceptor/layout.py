@@ -3,11 +3,24 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-# The phases of a frame. Those from WAYS to CENTRES each read rows of the ROM.
-LOAD, WAYS, INPUTS, RESERVOIR, PROJECTION, FACTORS, CENTRES, ANSWER = range(8)
+from rtl.constants import Constant
+
+# The phases of a frame, and the steps of a row. Phases from WAYS to CENTRES read rows of the ROM.
+STATES = (
+    LOAD := Constant("LOAD", 0, "phase: take the frame's codes"),
+    WAYS := Constant("WAYS", 1, "phase: find the cheapest way into each state"),
+    INPUTS := Constant("INPUTS", 2, "phase: mix the codes into channels"),
+    RESERVOIR := Constant("RESERVOIR", 3, "phase: drive each neuron"),
+    PROJECTION := Constant("PROJECTION", 4, "phase: project the recent channels and neurons"),
+    FACTORS := Constant("FACTORS", 5, "phase: the factors that a group of states shares"),
+    CENTRES := Constant("CENTRES", 6, "phase: the linear term of each state in the group"),
+    ANSWER := Constant("ANSWER", 7, "phase: wait until the class is taken"),
+    WEIGHT := Constant("WEIGHT", 0, "step of a row: multiply a weight by its operand"),
+    HIGH := Constant("HIGH", 1, "step of a row: read the high byte of its word"),
+    LOW := Constant("LOW", 2, "step of a row: read the low byte of its word"),
+    WAIT := Constant("WAIT", 3, "step of a row: wait until its result is stored"),
+)
 PHASE_BITS = 3
-# The steps of a row: its weights, the two bytes of its word, and waiting for its result.
-WEIGHT, HIGH, LOW, WAIT = range(4)
 
 WORD_BITS = 16
 MAX_STATES = 256  # a transition names its source in one byte
@@ -40,7 +53,7 @@ class CoreLayout:
     jump: int
     lag: int
     biased: bool
-    shifts: dict[int, int]  # of each phase from INPUTS to CENTRES
+    shifts: dict[Constant, int]  # of each phase from INPUTS to CENTRES
     sums: tuple[int, int]  # holds every partial sum of every row, whatever the operands
     levels: tuple[int, int]  # and every shifted sum with its offset, before it saturates
 
@@ -50,7 +63,7 @@ class CoreLayout:
         return self.states // self.states_per_class
 
     @property
-    def spans(self) -> dict[int, list[Span]]:
+    def spans(self) -> dict[Constant, list[Span]]:
         """What a row of each phase multiplies its weights by."""
         channels, neurons = self.channels, self.neurons
         tapped = [Span(0, channels, tap) for tap in self.input_taps]
@@ -66,6 +79,18 @@ class CoreLayout:
         }
 
     @property
+    def named_spans(self) -> dict[Constant, Span]:
+        """Every phase's spans in turn, each by its number, whose name starts with the phase's."""
+        found: dict[Constant, Span] = {}
+        for phase, spans in self.spans.items():
+            for at, span in enumerate(spans):
+                history = f"{'neurons' if span.first else 'channels'} of frame t - {span.tap}"
+                vector = "codes" if phase == INPUTS else "dimensions of the projection"
+                meaning = f"span: the {span.length} {vector if span.tap is None else history}"
+                found[Constant(f"{phase}_{at}", len(found), meaning)] = span
+        return found
+
+    @property
     def columns(self) -> int:
         """Of the widest vector that is stored. A gate's verdict follows the codes."""
         return max(self.bins + 1, self.channels + self.neurons, self.dimensions)
@@ -73,6 +98,11 @@ class CoreLayout:
     @property
     def walked_bytes(self) -> int:
         """The transitions and the rows. The tables of tanh and of the bias follow them."""
+        return sum(self.phase_bytes.values())
+
+    @property
+    def phase_bytes(self) -> dict[Constant, int]:
+        """How much of the ROM each phase reads."""
         rows = {
             INPUTS: self.channels,
             RESERVOIR: self.neurons,
@@ -80,7 +110,7 @@ class CoreLayout:
             FACTORS: self.groups * self.rank,
             CENTRES: self.states,
         }
-        return 2 * self.transitions + sum(
-            rows[phase] * (sum(span.length for span in spans) + 2)
+        return {WAYS: 2 * self.transitions} | {
+            phase: rows[phase] * (sum(span.length for span in spans) + 2)
             for phase, spans in self.spans.items()
-        )
+        }

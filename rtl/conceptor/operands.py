@@ -4,9 +4,10 @@ from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
 from rtl.axis import bits, counter, flag, named, partly_read
-from rtl.conceptor.layout import LOAD, PROJECTION, CoreLayout
+from rtl.conceptor.layout import LOAD, PROJECTION, STATES, CoreLayout
 from rtl.conceptor.parts import look_up, ring_position
 from rtl.conceptor.sequencer import Walk
+from rtl.constants import localparams
 from rtl.memories import single_port_ram
 from rtl.signals import Block, Signal
 
@@ -22,13 +23,14 @@ def operands(
     frame_ends: Signal,
     layout: CoreLayout,
 ) -> Block:
-    """`operand` is the walk's, two clocks later. `store` keeps `value` as the walk's row's result.
+    """Keeps the codes, the projection, and a ring of recent channels and neurons.
 
+    `operand` is the walk's, two clocks later. `store` keeps `value` as the walk's row's result.
     Nothing is cleared by a reset: a tap from before time 0 reads time 0.
     """
-    spans = [span for own in layout.spans.values() for span in own]
+    spans = layout.named_spans
     phase, row = walk.phase, walk.row
-    now = counter(max(span.tap or 0 for span in spans) + 1)
+    now = counter(max(span.tap or 0 for span in spans.values()) + 1)
     slot_bits, column_bits = len(now), len(walk.place)
     response_bits = len(counter(layout.channels + layout.neurons))
     half_bits = max(slot_bits + response_bits, column_bits)
@@ -41,10 +43,12 @@ def operands(
 
     @always_comb
     def look_back() -> None:
+        """The tap's slot, below a bit that is set if it lies before slot 0."""
         back.next = concat(False, now) - concat(False, tap)
 
     @always_comb
     def locate() -> None:
+        """Where a result is stored, or else where the walk's operand is."""
         if store:
             uses_ring.next = phase != LOAD and phase != PROJECTION
             slot.next = now
@@ -56,22 +60,28 @@ def operands(
 
     @always_comb
     def join() -> None:
+        """The ring has a line for each frame. A blank operand is one from before time 0."""
         in_ring.next = concat(slot, column[response_bits:])
         operand.next = 0 if blank else stored
 
     @always(clk.posedge)
     def access() -> None:
+        """The ring is the upper half of the RAM, and the codes or the projection the lower."""
         address.next = concat(True, ring_at) if uses_ring else concat(False, vector_at)
         write.next = store
         data.next = value
         resting.next = rests and back[slot_bits] and not wrapped
         blank.next = resting
 
+    taps = {number: span.tap for number, span in spans.items() if span.tap is not None}
+    firsts = {number: span.first for number, span in spans.items() if span.first}
+    zeroed = {number: 1 for number, span in spans.items() if span.rests}
     return (
-        named("taps", look_up(tap, walk.span, [span.tap or 0 for span in spans])),
-        named("firsts", look_up(first, walk.span, [span.first for span in spans])),
-        named("rings", look_up(tapped, walk.span, [span.tap is not None for span in spans])),
-        named("rest", look_up(rests, walk.span, [span.rests for span in spans])),
+        named("constants", localparams(clk, *STATES, *spans)),
+        named("taps", look_up(tap, walk.span, taps, "How many frames back each span reads.")),
+        named("firsts", look_up(first, walk.span, firsts, "The column at which it starts.")),
+        named("rings", look_up(tapped, walk.span, dict.fromkeys(taps, 1), "It is in the ring.")),
+        named("rest", look_up(rests, walk.span, zeroed, "It reads 0 before time 0.")),
         named("time", ring_position(now, wrapped, clk, rst, frame_ends, 1 << slot_bits)),
         named("ring", extend(ring_at, in_ring)),
         named("vector", extend(vector_at, column)),

@@ -1,22 +1,32 @@
 """Small blocks that several parts of the core use. Each takes its result first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from myhdl import always, always_comb, block, concat
 
 from rtl.axis import bits, counter, named, partly_read
+from rtl.constants import Constant, comment, localparams
 from rtl.signals import Block, Signal
 
 
 @block
-def look_up(result: Signal, index: Signal, entries: Sequence[int]) -> Block:
-    """A short table in logic, with no clock."""
-    table = (*map(int, entries), *[0] * (len(entries) < 1 << len(index)))
+def look_up(result: Signal, index: Signal, entries: Mapping[Constant, int], meaning: str) -> Block:
+    """A short table in logic, with no clock. An index that is left out gives 0."""
+    table = {int(key): int(value) for key, value in entries.items()}
 
     @always_comb
     def logic() -> None:
-        result.next = table[int(index)]
+        result.next = table.get(int(index), 0)
 
+    cases = "".join(f"        {key}: $result = {abs(value)};\n" for key, value in entries.items())
+    look_up.verilog_code = f"""\
+{comment(meaning)}
+always @* begin
+    case ($index)
+{cases}        default: $result = 0;
+    endcase
+end"""
+    result.driven, index.read = "reg", True
     return logic
 
 
@@ -29,6 +39,7 @@ def ring_position(
 
     @always(clk.posedge)
     def count() -> None:
+        """The ring's slot for this frame. Until it has wrapped, later slots hold nothing."""
         if advance:
             slot.next = slot + 1
             if slot == last:
@@ -43,21 +54,25 @@ def ring_position(
 
 @block
 def divider(quotient: Signal, clk: Signal, start: Signal, number: Signal, divisor: int) -> Block:
-    """Long division: `quotient` holds from len(number) + 1 clocks after `start`."""
-    width = len(number)
+    """Divides a state by the states of a class. `quotient` holds from BITS + 1 clocks on."""
+    width = Constant("BITS", len(number), "of the number and of its quotient")
+    divisor = Constant("DIVISOR", divisor, "the states of a class")
     top, size = width - 1, max(divisor.bit_length(), 2)
     left, remainder, trial, reduced = counter(width + 1), bits(size), bits(size + 1), bits(size + 1)
 
     @always_comb
     def bring_down() -> None:
+        """The number leaves the top of `quotient` as the quotient enters below."""
         trial.next = concat(remainder, quotient[top])
 
     @always_comb
     def subtract() -> None:
+        """Its top bit is set if the divisor does not go."""
         reduced.next = trial - divisor
 
     @always(clk.posedge)
     def step() -> None:
+        """Long division, a bit of the quotient a clock."""
         if start:
             quotient.next = number
             remainder.next = 0
@@ -67,4 +82,5 @@ def divider(quotient: Signal, clk: Signal, start: Signal, number: Signal, diviso
             remainder.next = trial[size:] if reduced[size] else reduced[size:]
             left.next = left - 1
 
-    return bring_down, subtract, step, named("digits", partly_read(quotient))
+    constants = named("constants", localparams(clk, width, divisor))
+    return constants, bring_down, subtract, step, named("digits", partly_read(quotient))

@@ -3,15 +3,32 @@
 from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
-from rtl.axis import bits, flag, named, partly_read
-from rtl.conceptor.layout import CENTRES, LOW, PHASE_BITS, WAIT, WAYS, WEIGHT, WORD_BITS, CoreLayout
+from rtl.axis import bits, counter, flag, named, partly_read
+from rtl.conceptor.layout import (
+    CENTRES,
+    LOW,
+    PHASE_BITS,
+    STATES,
+    WAIT,
+    WAYS,
+    WEIGHT,
+    WORD_BITS,
+    CoreLayout,
+)
 from rtl.conceptor.parts import look_up
 from rtl.conceptor.sequencer import Walk
+from rtl.constants import Constant, localparams
 from rtl.multiply import multiply_accumulate
 from rtl.signals import Block, Shape, Signal
 
 LATENCY = 5  # from the walk's step LOW to `ready`
 _WORD = Shape(WORD_BITS, signed=True)
+_LIMITS = (
+    CENTRE_MIN := Constant("CENTRE_MIN", 0xC000, "-2^14, in a word"),
+    CENTRE_MAX := Constant("CENTRE_MAX", 0x3FFF, "2^14 - 1"),
+    BYTE_MIN := Constant("BYTE_MIN", 0xFF80, "-128, in a word"),
+    BYTE_MAX := Constant("BYTE_MAX", 0x007F, "2^7 - 1"),
+)
 
 
 class RomRow:
@@ -43,8 +60,11 @@ def rows(
     operand: Signal,
     layout: CoreLayout,
 ) -> Block:
-    """`fetched` and `operand` come two clocks after the walk's step. A word is a flag above a
-    signed offset of 15 bits. A centre saturates to 15 bits, and any other result to 8."""
+    """Multiplies each row of weights by its operands, and makes the sum into the row's result.
+
+    `fetched` and `operand` come two clocks after the walk's step. A word is a flag above a
+    signed offset of 15 bits. A centre saturates to 15 bits, and any other result to 8.
+    """
     word, phase, result = row.word, row.phase, row.result
     total, size = sum_shape(layout).signal(), level_shape(layout).bits
     wide = Shape(max(len(total), max(layout.shifts.values()) + size), signed=True).signal()
@@ -52,13 +72,20 @@ def rows(
     offset, wide_offset = Shape(15, signed=True).signal(), Shape(size, signed=True).signal()
     # These carry one bit below the point, so that the offset's adder also rounds.
     aligned, scaled, level = bits(len(wide) + 1), bits(size + 1), bits(size + 1)
-    above, byte_fill, centre_fill = size + 1, (1 << size - 7) - 1, (1 << size - 14) - 1
+    # What every phase shifts by is only wiring, which leaves a shifter of few stages.
+    least = min(layout.shifts[own] for own in layout.spans)
+    shifts = {own: layout.shifts[own] - least for own in layout.spans}
+    above, top = size + 1, least + size + 1
+    byte_fill = Constant("BYTE_SIGNS", (1 << size - 7) - 1, "the top bits of a negative byte")
+    centre_fill = Constant("CENTRE_SIGNS", (1 << size - 14) - 1, "and of a negative centre")
     step_1, step_2, phase_1, phase_2 = bits(2), bits(2), bits(PHASE_BITS), bits(PHASE_BITS)
-    shift, next_shift, before = bits(4), bits(4), bits(8)
+    shift, next_shift = (counter(max(shifts.values()) + 1) for _ in range(2))
+    high_byte = bits(8)
     wanted, closing, adding, limiting = (flag() for _ in range(4))
 
     @always_comb
     def wiring() -> None:
+        """The multiplier's operands, and the sum shifted with one bit below the point."""
         weight.next = fetched.signed()
         value.next = operand.signed()
         offset.next = word[15:].signed()
@@ -68,16 +95,17 @@ def rows(
 
     @always(clk.posedge)
     def finish() -> None:
+        """Follow the walk by two clocks; then shift, add the offset and round, and saturate."""
         step_1.next = walk.step
         step_2.next = step_1
         phase_1.next = walk.phase
         phase_2.next = phase_1
         shift.next = next_shift
-        before.next = fetched
+        high_byte.next = fetched
         if closing:
-            word.next = concat(before, fetched)
+            word.next = concat(high_byte, fetched)
             phase.next = phase_2
-            scaled.next = aligned[above:]
+            scaled.next = aligned[top:least]
         row.is_transition.next = closing and phase_2 == WAYS
         adding.next = closing and phase_2 != WAYS
         limiting.next = adding
@@ -86,9 +114,9 @@ def rows(
         result.next = level[17:1]
         if phase == CENTRES:
             if level[above:15] != 0 and level[above:15] != centre_fill:
-                result.next = 0xC000 if level[size] else 0x3FFF
+                result.next = CENTRE_MIN if level[size] else CENTRE_MAX
         elif level[above:8] != 0 and level[above:8] != byte_fill:
-            result.next = 0xFF80 if level[size] else 0x007F
+            result.next = BYTE_MIN if level[size] else BYTE_MAX
         if rst:
             step_1.next = WAIT
             step_2.next = WAIT
@@ -97,9 +125,9 @@ def rows(
             limiting.next = False
             row.ready.next = False
 
-    shifts = [layout.shifts.get(number, 0) for number in range(1 << PHASE_BITS)]
     return (
-        named("shifts", look_up(next_shift, phase_1, shifts)),
+        named("constants", localparams(clk, *STATES, *_LIMITS, byte_fill, centre_fill)),
+        named("shifts", look_up(next_shift, phase_1, shifts, f"A sum's shift, less {least}.")),
         named("mac", multiply_accumulate(total, clk, weight, value, wanted, closing)),
         named("sum", extend(wide, total)),
         named("offsets", extend(wide_offset, offset)),

@@ -1,6 +1,6 @@
-"""Walks the ROM a byte a clock, and says what each byte is and which operand goes with it."""
+"""The order of a frame's work: phases, their rows, and a row's spans of operands."""
 
-from itertools import accumulate
+from itertools import pairwise
 
 from myhdl import always, always_comb, block
 
@@ -16,12 +16,14 @@ from rtl.conceptor.layout import (
     PHASE_BITS,
     PROJECTION,
     RESERVOIR,
+    STATES,
     WAIT,
     WAYS,
     WEIGHT,
     CoreLayout,
 )
 from rtl.conceptor.parts import look_up
+from rtl.constants import Constant, localparams
 from rtl.signals import Block, Signal
 
 
@@ -45,15 +47,20 @@ def sequencer(
     asleep: Signal,
     layout: CoreLayout,
 ) -> Block:
-    """`resume` ends a wait: for a code, for a result to be stored, or for the answer to be taken.
+    """Walks the ROM a byte a clock, and says what each byte is and which operand goes with it.
 
+    `resume` ends a wait: for a code, for a result to be stored, or for the answer to be taken.
     A row whose result is stored waits for that, as the operands' RAM has one port. Transitions,
     factors and centres follow with no gap. `asleep`, with the last code, skips every row.
     """
     pointer, phase, step = walk.pointer, walk.phase, walk.step
     row, span, place = walk.row, walk.span, walk.place
-    spans = layout.spans
-    starts = dict(zip(spans, accumulate(map(len, spans.values()), initial=0), strict=False))
+    spans = layout.named_spans
+    numbers = iter(spans)
+    numbered = {own: [next(numbers) for _ in each] for own, each in layout.spans.items()}
+    first_spans = {own: each[0] for own, each in numbered.items()}
+    last_spans = {each[-1]: 1 for each in numbered.values()}
+    last_places = {number: each.length - 1 for number, each in spans.items()}
     counts = {
         WAYS: layout.transitions,
         INPUTS: layout.channels,
@@ -62,10 +69,10 @@ def sequencer(
         FACTORS: layout.rank,
         CENTRES: layout.states // layout.groups,
     }
-    after_inputs = RESERVOIR if layout.neurons else PROJECTION
-    successors = [WAYS, INPUTS, after_inputs, PROJECTION, FACTORS, CENTRES, FACTORS, LOAD]
-    first_steps = [WAIT, HIGH, *[WEIGHT] * 5, WAIT]
-    last_word = layout.walked_bytes - 2
+    last_rows = {own: count - 1 for own, count in counts.items()}
+    successors = dict(pairwise([LOAD, WAYS, *layout.spans, FACTORS])) | {ANSWER: LOAD}
+    first_steps = {LOAD: WAIT, WAYS: HIGH, **dict.fromkeys(layout.spans, WEIGHT), ANSWER: WAIT}
+    last_word = Constant("LAST_WORD", layout.walked_bytes - 2, "the address of the last row's word")
 
     successor, following, first_step = bits(PHASE_BITS), bits(PHASE_BITS), bits(2)
     first_span, last_row, last_place = bits(len(span)), bits(len(row)), bits(len(place))
@@ -73,6 +80,7 @@ def sequencer(
 
     @always_comb
     def endings() -> None:
+        """Whether this clock ends a row, and whether that row ends its phase."""
         phase_ends.next = last_code if phase == LOAD else on_last_row or phase == ANSWER
         if step == LOW:
             row_ends.next = phase == WAYS or phase >= FACTORS
@@ -81,6 +89,7 @@ def sequencer(
 
     @always_comb
     def choose() -> None:
+        """The next row's phase. FACTORS and CENTRES alternate until the rows run out."""
         if not phase_ends:
             following.next = phase
         elif (phase == LOAD and asleep) or (phase == CENTRES and on_last_word):
@@ -90,6 +99,7 @@ def sequencer(
 
     @always(clk.posedge)
     def advance() -> None:
+        """Step through a span's places, a row's spans and word, and a phase's rows."""
         on_last_row.next = row == last_row
         on_last_word.next = pointer == last_word
         if step == WEIGHT:
@@ -118,16 +128,17 @@ def sequencer(
             step.next = WAIT
             row.next = 0
 
-    phases = range(1 << PHASE_BITS)
-    lasts = [each.length - 1 for own in spans.values() for each in own]
-    closing = [at == len(own) for own in spans.values() for at in range(1, len(own) + 1)]
+    tables = {
+        "successors": (successor, phase, successors, "The phase that comes next."),
+        "last_rows": (last_row, phase, last_rows, "The row that ends each phase."),
+        "first_steps": (first_step, following, first_steps, "The step that starts a row."),
+        "first_spans": (first_span, following, first_spans, "The span that starts a row."),
+        "last_places": (last_place, span, last_places, "The place that ends each span."),
+        "last_spans": (last_span, span, last_spans, "Whether the span ends its row."),
+    }
     return (
-        named("successors", look_up(successor, phase, successors)),
-        named("last_rows", look_up(last_row, phase, [counts.get(n, 1) - 1 for n in phases])),
-        named("first_steps", look_up(first_step, following, first_steps)),
-        named("first_spans", look_up(first_span, following, [starts.get(n, 0) for n in phases])),
-        named("last_places", look_up(last_place, span, lasts)),
-        named("last_spans", look_up(last_span, span, closing)),
+        named("constants", localparams(clk, *STATES, *spans, last_word)),
+        [named(name, look_up(*table)) for name, table in tables.items()],
         endings,
         choose,
         advance,

@@ -145,6 +145,7 @@ def fft(
 
     @always_comb
     def reverse() -> None:
+        """Samples are loaded in bit-reversed order, so that the bins come out in theirs."""
         for position in range(size):
             reversed_at.next[position] = at[top - position]
 

@@ -43,6 +43,7 @@ def logarithm(
 
     @always_comb
     def look_up() -> None:
+        """The one ROM gives the octave's entry, and then the mantissa's."""
         m_axis.tdata.next = level[sign:]
         if not shifting:
             address.next = concat(False, value[top:low])

@@ -32,6 +32,7 @@ def quantiser(
 
     @always(clk.posedge)
     def clip() -> None:
+        """Clip each code, and hold it until it is taken."""
         if s_axis.tready:
             m_axis.tlast.next = s_axis.tlast
             if total[sign]:

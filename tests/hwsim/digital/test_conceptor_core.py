@@ -1,5 +1,6 @@
 """The conceptor core and its gate against the reference, on the Verilog that is emitted."""
 
+import re
 from dataclasses import replace
 from functools import cache, partial
 
@@ -15,6 +16,7 @@ from hwsim.digital.data_playbacks import Playlist
 from hwsim.digital.verification import verify_rtl
 from rtl.conceptor.core import sleeping_clocks
 from rtl.conceptor.rows import level_shape, sum_shape
+from software_ref.catalogue import load_model
 from software_ref.conceptor.recogniser import Layer
 from software_ref.conceptor.recogniser.decoder import MAX_INTEGER_COST
 from software_ref.conceptor.recogniser.evidence import MAX_INTEGER_RANK
@@ -128,25 +130,20 @@ def test_a_system_takes_samples_and_sleeps_in_its_corners():
 
 
 FAULTS = {
-    "rounding": ("lively", "{rows_wide_offset, 1'b1}", "{rows_wide_offset, 1'b0}", "responses"),
-    "a centre's ceiling": ("extreme", "? 49152 : 16383", "? 49152 : 16382", "evidence"),
-    "a centre's floor": ("extreme", "? 49152 : 16383", "? 49153 : 16383", "evidence"),
-    "saturation": ("extreme", "? 65408 : 127", "? 65409 : 126", "responses"),
+    "rounding": ("lively", "{wide_offset, 1'b1}", "{wide_offset, 1'b0}", "responses"),
+    "a centre's ceiling": ("extreme", "CENTRE_MAX = 16383", "CENTRE_MAX = 16382", "evidence"),
+    "a centre's floor": ("extreme", "CENTRE_MIN = 49152", "CENTRE_MIN = 49153", "evidence"),
+    "saturation": ("extreme", "? BYTE_MIN : BYTE_MAX", "? 65409 : 126", "responses"),
     "the reservoir's start": ("lively", "blank ? 0 :", "blank ? 99 :", "responses"),
     "tanh": ("lively", "{(!row_result[7]), row", "{row_result[7], row", "responses"),
-    "the bias's class": ("lively", "owner_quotient <= best", "owner_quotient <= 0", "responses"),
-    "taps before time 0": (
-        "lively",
-        "operands_wrapped)) ? 0",
-        "operands_wrapped)) ? 1",
-        "projected",
-    ),
-    "a tap": ("lively", "operands_tap = 3;", "operands_tap = 2;", "projected"),
-    "a square's sign": ("lively", "negative <= rows_word[15]", "negative <= 0", "evidence"),
-    "a tie of scores": ("tied", "decoder_score > decoder", "decoder_score >= decoder", "classes"),
-    "a tie of ways in": ("tied", "decoder_ways_offer < {", "decoder_ways_offer <= {", "classes"),
-    "the ring of origins": ("lively", "decoder_slot <= 2;", "decoder_slot <= 1;", "classes"),
-    "a reset of the scores": ("lively", "decoder_fresh <= 1'b1;", "", "classes"),
+    "the bias's class": ("lively", ".number(best)", ".number(3'd0)", "responses"),
+    "taps before time 0": ("lively", "wrapped)) ? 0", "wrapped)) ? 1", "projected"),
+    "a tap": ("lively", "tap = 3;", "tap = 2;", "projected"),
+    "a square's sign": ("lively", "negative <= row_word[15]", "negative <= 0", "evidence"),
+    "a tie of scores": ("tied", "score > best_score", "score >= best_score", "classes"),
+    "a tie of ways in": ("tied", "offer < {", "offer <= {", "classes"),
+    "the ring of origins": ("lively", "LAST_SLOT = 2;", "LAST_SLOT = 1;", "classes"),
+    "a reset of the scores": ("lively", "fresh <= 1'b1;", "", "classes"),
     "the hangover": ("lively", "(heard || (left != 0))", "(heard || (left > 1))", "gated"),
 }
 
@@ -159,6 +156,18 @@ def test_a_planted_fault_is_caught_in_its_stream(fault):
     result = verified(core, verilog=core.verilog.replace(right, wrong))
     assert result.mismatches
     assert result.first_mismatches[0].stream == stream
+
+
+def test_each_job_is_a_module_and_each_state_has_its_name():
+    core = system(biased=True)
+    modules = re.findall(rf"^module {core.top}_classes_(\w+) ", core.verilog, re.M)
+    assert {"sequencer", "operands", "rows", "activation", "evidence", "decoder"} < set(modules)
+    assert not re.search(r"(phase|step)\w* (==|!=|<=|>=) \d", core.verilog)
+
+
+def test_the_shipped_system_lints_clean(lint):
+    core = core_for(load_model("timit-system"), "system")
+    assert lint(core.top, core.verilog) == ""
 
 
 def test_more_than_256_states_are_refused():

@@ -118,3 +118,12 @@ def test_verilator_plays_every_frame_and_icarus_explains_the_wrong_ones(
     assert (verilator.simulator, verilator.passed) == ("verilator", False)
     assert (verilator.frames, verilator.corners) == (300, icarus.corners)
     assert verilator.first_mismatches[0] == icarus.first_mismatches[0]
+
+
+def test_the_verilog_says_what_each_bin_does():
+    lines = build_core(load_model("phonemes5"), arch="stream").verilog.splitlines()
+    assert "// On bins 13-48: subtract the bin." in lines
+    assert "// After bin 80 it is max(s69..s80), for decision 2." in lines
+    assert "// On bin 81: add max(s69..s80)." in lines
+    table = next(at for at, line in enumerate(lines) if "total_0_use_table = " in line)
+    assert lines[table - 1] == "// total_0_use: total_0 adds. High on bins 1-64, 129-136, else low."
