@@ -50,5 +50,5 @@ def localparams(clk: Signal, *constants: Constant) -> Block:
 
 def comment(text: str) -> str:
     """Each line of `text` as a wrapped Verilog comment, for a block's `verilog_code`."""
-    wrap = textwrap.TextWrapper(100, "// ", "// ", break_on_hyphens=False)
+    wrap = textwrap.TextWrapper(104, "// ", "// ", break_on_hyphens=False)
     return "\n".join(map(wrap.fill, text.replace("$", "$$").splitlines()))

@@ -4,6 +4,7 @@ Each takes its result first. An address has just the bits that the depth needs: 
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from myhdl import always, block
 
@@ -14,19 +15,37 @@ SPRAM_MACRO = "ICE40_SPRAM"
 _WORDS_A_LINE = 8
 
 
+class Listing(NamedTuple):
+    """The words of a ROM, in rows that each have a comment in its file."""
+
+    heading: str
+    rows: Sequence[tuple[Sequence[int], str]]
+
+    @property
+    def words(self) -> list[int]:
+        """From address 0 up."""
+        return [word for words, _ in self.rows for word in words]
+
+
 @block
 def rom(
     result: Signal,
     clk: Signal,
     address: Signal,
-    words: Sequence[int],
+    words: Sequence[int] | Listing,
     meaning: str = "A table.",
     enable: Signal = None,
 ) -> Block:
     """`result` is words[address], one clock later; it holds while any `enable` is low.
 
-    The words go in a $readmemh file. `meaning` says what they are, there and in the Verilog.
+    The words go in a $readmemh file. `meaning`, or a listing's heading, says what they are, there
+    and in the Verilog.
     """
+    if isinstance(words, Listing):
+        meaning, rows, words = words.heading, words.rows, words.words
+    else:
+        starts = range(0, len(words), _WORDS_A_LINE)
+        rows = [(words[at : at + _WORDS_A_LINE], f"address {at}") for at in starts]
     shape, depth = Shape.of(result), _depth(address, len(words))
     if not shape.low <= min(words) <= max(words) <= shape.high:
         raise ValueError(f"{shape} cannot hold {min(words)} to {max(words)}")
@@ -37,10 +56,11 @@ def rom(
         if enable is None or enable:
             result.next = contents[int(address) % depth]
 
-    digits = [f"{word % (1 << shape.bits):0{-(-shape.bits // 4)}x}" for word in contents]
+    digits, rows = -(-shape.bits // 4), [*rows, (contents[len(words) :], "padding")]
     lines = (
-        f"{' '.join(digits[at : at + _WORDS_A_LINE])}  // {at}\n"
-        for at in range(0, depth, _WORDS_A_LINE)
+        " ".join(f"{word % (1 << shape.bits):0{digits}x}" for word in row) + f"  // {note}\n"
+        for row, note in rows
+        if len(row)
     )
     enables = [] if enable is None else [enable]
     form = "two's complement" if shape.signed else "unsigned"
@@ -50,7 +70,7 @@ def rom(
 reg [{shape.bits - 1}:0] ${{result}}_rom [0:{depth - 1}];
 initial $$readmemh("${{result}}.hex", ${{result}}_rom); /* holds
 {comment(meaning)}
-// {depth} words of {shape.bits} bits, {form}. After each line is its first address.
+// {depth} words of {shape.bits} bits, {form}.
 {"".join(lines)}*/
 always @(posedge $clk) {"if ($enable) " * len(enables)}$result <= ${{result}}_rom[$address];"""
     _mark(result, clk, address, *enables)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rtl.constants import Constant
-from rtl.tables import RomFile
+from rtl.memories import Listing
 
 VALUE_BITS = 6  # of every input, activation and score
 LARGEST = (1 << VALUE_BITS) - 1
@@ -47,8 +47,8 @@ def common_shift(layers: Sequence[LayerPlan]) -> int:
     return max(neuron.shift for layer in layers for neuron in layer.neurons)
 
 
-def symbol_file(name: str, layers: Sequence[LayerPlan], sum_bits: int) -> RomFile:
-    """The ROM's contents, for signed sums of `sum_bits` bits and a file called `name`."""
+def symbol_file(layers: Sequence[LayerPlan], sum_bits: int) -> Listing:
+    """The ROM's contents, for signed sums of `sum_bits` bits."""
     shift, rows = common_shift(layers), []
     for depth, layer in enumerate(layers, 1):
         for number, neuron in enumerate(layer.neurons, 1):
@@ -64,4 +64,4 @@ def symbol_file(name: str, layers: Sequence[LayerPlan], sum_bits: int) -> RomFil
                 ([*weights, END_OF_SUM], "weights"),
                 ([LAST_NEURON] * (number == len(layer.neurons)) + doublings, f">> {neuron.shift}"),
             ]
-    return RomFile(name, _HEADING.format(shift=shift), [*rows, ([0], "fetched, and never used")])
+    return Listing(_HEADING.format(shift=shift), [*rows, ([0], "fetched, and never used")])

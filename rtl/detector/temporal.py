@@ -25,9 +25,8 @@ from rtl.detector.symbols import (
     LayerPlan,
     common_shift,
 )
-from rtl.memories import ram
+from rtl.memories import Listing, ram, rom
 from rtl.signals import Block, Signal
-from rtl.tables import RomFile, file_rom
 
 STATES = CLEAR, START, BIAS, SUM, SCALE, AGE, FETCH, MOVE, STORE = (
     Constant("CLEAR", 0, "state: after a reset, fill the RAM with zeros"),
@@ -47,7 +46,7 @@ def words_by_layer(layers: Sequence[LayerPlan]) -> list[int]:
     return [len(layer.neurons[0].weights) for layer in layers] + [len(layers[-1].neurons)]
 
 
-def clocks(layers: Sequence[LayerPlan], file: RomFile) -> int:
+def clocks(layers: Sequence[LayerPlan], file: Listing) -> int:
     """Those of a frame in which every layer runs. No fewer clear the RAM."""
     return len(file.words) + 3 * sum(words_by_layer(layers))
 
@@ -59,7 +58,7 @@ def temporal(
     s_axis: Axis,
     m_axis: Axis,
     layers: Sequence[LayerPlan],
-    file: RomFile,
+    file: Listing,
     sum_bits: int,
 ) -> Block:
     """Gives the last layer's values whenever they are due. `file` is the layers' `symbol_file`.
@@ -259,7 +258,7 @@ def temporal(
         control,
         count,
         addresses,
-        named("symbols", file_rom(symbol, clk, symbol_at, file)),
+        named("symbols", rom(symbol, clk, symbol_at, file)),
         named("values", ram(stored, clk, read_at, write, write_at, written, sum(words))),
         choose_term,
         add,

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from rtl.constants import Constant
-from rtl.tables import RomFile
+from rtl.memories import Listing
 
 OPERANDS = NOTHING, PLUS, MINUS, SAMPLE = (
     Constant("NOTHING", 0, "operand: 0"),
@@ -97,10 +97,10 @@ class ResonatorProgram:
         self.sample_clocks = self._clock + 2
         self._codes()
 
-    def file(self, name: str) -> RomFile:
-        """The ROM's contents, for a file of this name."""
+    def file(self) -> Listing:
+        """The ROM's contents."""
         rows = [([each.word(self.page_bits)], str(each)) for each in self.instructions]
-        return RomFile(name, _HEADING, rows)
+        return Listing(_HEADING, rows)
 
     def _octave(self, given: Place, lower: bool) -> None:
         def own(name: str, slot: int) -> Place:

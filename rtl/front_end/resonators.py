@@ -25,9 +25,8 @@ from rtl.front_end.resonator_program import (
     SLOT_BITS,
     ResonatorProgram,
 )
-from rtl.memories import ram
+from rtl.memories import Listing, ram, rom
 from rtl.signals import Block, Shape, Signal
-from rtl.tables import RomFile, file_rom
 
 PHASES = RUNNING, FIRST, CLEARING, WAKING = (
     Constant("RUNNING", 0, "phase: filtering"),
@@ -57,7 +56,7 @@ def resonators(
     s_axis: Axis,
     m_axis: Axis,
     program: ResonatorProgram,
-    file: RomFile,
+    file: Listing,
     hop: int,
     word_bits: int,
 ) -> Block:
@@ -181,7 +180,7 @@ def resonators(
     words = program.pages << SLOT_BITS
     return (
         named("constants", localparams(clk, *constants)),
-        named("program", file_rom(instruction, clk, next_at, file, advance)),
+        named("program", rom(instruction, clk, next_at, file, enable=advance)),
         decode,
         conditions,
         named("turns", _turns(turn, odd, in_turn, sample_number, octaves)),

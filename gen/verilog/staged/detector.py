@@ -25,7 +25,7 @@ def temporal_stage(network: TemporalNetwork, name: str) -> Stage:
     too_large = (LARGEST_VALUE + 1) << symbols.common_shift(layers)
     ends = [end for layer in network.layers for end in layer.sum_interval]
     sum_bits = Shape.holding(min(*ends, -1), max(*ends, too_large)).bits
-    file = symbols.symbol_file(f"{name}_weights.hex", layers, sum_bits)
+    file = symbols.symbol_file(layers, sum_bits)
     widths = ", ".join(str(layer.neurons) for layer in network.layers)
     summary = (
         f"A network over time, with layers of {widths} neurons and sums of {sum_bits} bits. It "
@@ -35,7 +35,6 @@ def temporal_stage(network: TemporalNetwork, name: str) -> Stage:
     return replace(
         Stage.of(network, name, summary, block, temporal.clocks(layers, file)),
         memory=network.span,
-        tables={file.name: file.text},
         examples=partial(_extreme_codes, network),
     )
 

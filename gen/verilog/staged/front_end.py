@@ -102,7 +102,7 @@ def _quantiser(step: reference.Quantiser, name: str) -> Stage:
 @to_rtl.register
 def _resonators(step: Resonators, name: str) -> Stage:
     program, largest = ResonatorProgram(step.octaves, FEEDBACK), largest_magnitude()
-    file, word_bits = program.file(f"{name}_program.hex"), Shape.holding(-largest, largest).bits
+    file, word_bits = program.file(), Shape.holding(-largest, largest).bits
     summary = (
         f"A filter bank of {step.output.beats} channels, which gives the code of each one's peak "
         f"in every {step.hop} samples. No value in it is beyond +-{largest}. After a reset it "
@@ -112,7 +112,7 @@ def _resonators(step: Resonators, name: str) -> Stage:
     block = partial(resonators.resonators, program=program, file=file, **sizes)
     pause = resonators.pause(program, word_bits)
     stage = Stage.of(step, name, summary, block, (step.hop - 1) * program.sample_clocks + pause)
-    return replace(stage, tables={file.name: file.text}, pause=pause)
+    return replace(stage, pause=pause)
 
 
 @to_rtl.register
