@@ -30,7 +30,7 @@ _STOCK_NAMES = [
         r"\d_([^\W\d_]+)_\d+",  # the Free Spoken Digit Dataset
         r"([0-9a-f]+)_nohash_\d+",  # Speech Commands
         r"(?:0\d-){6}(\d\d)",  # RAVDESS
-        r"[1-5]-(\d+)-[a-z]-\d+",  # ESC-50
+        r"[1-5]-(\d+)-[a-z](?:-\d+)?",  # ESC-50
         r"(\d{3,})-\d-\d+-\d+",  # UrbanSound8K
     )
 ]
@@ -202,7 +202,8 @@ def _likelihood(
     ):
         if numbered and all(map(pattern.fullmatch, words)):
             return likelihood
-    return otherwise if all(map(str.isdigit, distinct - {""})) else Likelihood.NAME
+    counts = all(value.isdigit() or len(value) < 2 for value in distinct)  # as 1, 2 or a, b
+    return otherwise if counts else Likelihood.NAME
 
 
 def speaker_of(name: str) -> str:

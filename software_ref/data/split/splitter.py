@@ -134,7 +134,8 @@ def _source(items: Items, request: SplitRequest) -> Candidate | None:
     if named and (request.by or keeps_apart(named.values, items.content, heard)):
         return named
     rivals = find_source(found, classes, items.timbres)
-    if len(rivals) > 1 and request.for_training and items.stated is None:
+    grouped = items.stated is not None or "fold" in items.columns  # by the data itself
+    if len(rivals) > 1 and request.for_training and not grouped:
         raise InputError(
             "several parts of the data could name the speaker or source, and the sound does not "
             "settle it. A wrong guess would put one speaker in both training and test, so name "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from software_ref.detector.layers import stored_bytes
 from software_ref.errors import InputError, option
 
-DEFAULT_KILOBYTES = 5.6  # with the filter bank and the activations, 16 block RAMs of an iCE40
+DEFAULT_KILOBYTES = 5.3  # with the filter bank and the activations, 16 block RAMs of an iCE40
 LONGEST_FRAMES = 128  # of a sound that is taught whole; a longer one is taught in parts
 _WIDTH_STEP, _WIDEST = 8, 128
 _MARGIN_FRAMES = 22  # after a sound, in which its score may peak

@@ -123,3 +123,12 @@ def test_two_parts_that_both_shape_the_sound_get_a_question(tmp_path, clips):
         load_data(tmp_path)
     assert set(re.findall(r"name\d", str(asked.value))) == {"name1", "name2"}
     assert_clean(load_data(tmp_path, split_by="name2"), speakers)
+
+
+@pytest.mark.parametrize(("name", "by"), [("esc10", "fold"), ("timit-ldc-layout", "stated")])
+def test_stock_layouts_need_no_option(name, by):
+    if not (folder := Path(os.environ.get("HWSIM_DATA", ""), name)).is_dir():
+        pytest.skip(f"needs {name} in HWSIM_DATA")
+    data = load_data(folder)
+    train, test = ({u.speaker for u in data.recordings(side)} for side in ("train", "test"))
+    assert (data.split_by, bool(test), train & test) == (by, True, set())

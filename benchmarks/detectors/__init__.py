@@ -1,0 +1,1 @@
+"""Detectors on real recordings, beside the other kinds and beside published networks."""
