@@ -4,10 +4,11 @@ Four-fold cross-validation over the training speakers of timit-sample, on the ce
 most confusable common phones. The test speakers are not read.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from software_ref.data import load_data
-from software_ref.data.labelled_frames import labelled_frames
 from software_ref.front_end import ConstantQ, EqualLoudness, LogPeriodogram, Mfcc
 from software_ref.quantile.search import best_pair
 
@@ -43,12 +44,12 @@ def errors_by_speaker(data, speakers, fit):
 
 def main():
     everyone = load_data("timit-sample")
-    training = everyone._replace(items=[u for u in everyone.items if not u.is_test])
+    training = replace(everyone, items=everyone.recordings("train"), centres=True)
     speakers = np.unique([utterance.speaker for utterance in training.items])
     print("| front end | Z error % | change | B error % | change |\n|---|---|---|---|---|")
     plain = {}
     for name, front_end in FRONT_ENDS.items():
-        data, cells = labelled_frames(training, front_end, centres=True), []
+        data, cells = training.spectra(front_end=front_end), []
         for fit in (False, True):
             errors, frames = errors_by_speaker(data, speakers, fit).T
             rates = 100 * errors / frames

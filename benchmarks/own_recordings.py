@@ -49,7 +49,7 @@ def row(name, scratch):
     command = [sys.executable, "-m", "hwsim", "train", folder, "--model", "network", "-o", file]
     trained = json.loads(subprocess.check_output([*command, "--json"]))
     seconds, model = cpu_seconds() - started, load_model(file)
-    data = load_data_for(model, folder)
+    data = load_data_for(model, folder).spectra_for(model)
     scores = [
         evaluate(model, replace(data, values=data.values + gain * np.log(10) / 10))
         for gain in DECIBELS

@@ -18,7 +18,7 @@ from software_ref.conceptor.recogniser import Layer
 from software_ref.conceptor.recogniser.pipeline import MID_CODE
 from software_ref.conceptor.tracks import UNLABELLED, snippet_labels
 from software_ref.conceptor.training import Settings, encoders, train_conceptor, trainer
-from software_ref.conceptor.training.examples import Batch, Examples
+from software_ref.conceptor.training.examples import Examples, PieceBatch
 from software_ref.data import Spectra, load_data
 from software_ref.model import joined_classes
 from software_ref.network import Branch, Network, Tree
@@ -93,7 +93,7 @@ def as_inputs(model, judges, data):
     class Widened(Examples):
         def batches(self, layout):
             for codes, states in super().batches(layout):
-                yield Batch(np.concatenate([codes, scores(codes)], axis=-1), states)
+                yield PieceBatch(np.concatenate([codes, scores(codes)], axis=-1), states)
 
     def whitening(examples, plain=encoders._whitening):
         layer = plain(examples)
@@ -157,7 +157,7 @@ def main():
     right, awake = defaultdict(list), defaultdict(list)
     for fold in range(FOLDS):
         items = [replace(each, is_test=each.speaker in speakers[fold::FOLDS]) for each in sentences]
-        model, tried = roles(corpus._replace(items=items), classes)
+        model, tried = roles(replace(corpus, items=items), classes)
         for each in (each for each in items if each.is_test):
             truth = snippet_labels(each, model.front_end, classes)
             for decibels in DECIBELS:

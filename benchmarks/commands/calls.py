@@ -20,6 +20,7 @@ from hwsim.analog.sweep import ModelSubject, Sweep, run_sweep
 from hwsim.analog.verification import verify_spice
 from hwsim.digital.synthesis import synthesise
 from hwsim.digital.verification import verify_rtl
+from hwsim.labelling import predict
 from hwsim.programs import PROGRAMS
 from hwsim.proof import prove_core
 from hwsim.report import write_report
@@ -34,7 +35,7 @@ from software_ref.evaluation import evaluate
 from software_ref.linear import parse_ranges, train_linear
 from software_ref.plots.images import write_image
 from software_ref.plots.prediction import plot_prediction
-from software_ref.prediction import Labeller, label_clip, label_folder, label_table
+from software_ref.prediction import Labeller, label_table
 from software_ref.quantile import train_pair
 from software_ref.reproduction.conceptor import reproduce_conceptor
 from software_ref.reproduction.quantile import reproduce_quantile
@@ -85,14 +86,13 @@ CALLS = {
     "predict-plot": lambda n: plotted(),
     "predict-flac": lambda n: labelled(pair, "stereo.flac"),
     "predict-conceptor": lambda n: labelled(load_model("words.json"), "speech.wav"),
-    "predict-clips": lambda n: label_folder(
-        lambda path: label_clip(five, path), Path("clips"), OUT
-    ),
+    "predict-clips": lambda n: predict(five, "clips", OUT),
     "predict-table": lambda n: label_table(five, Path("table.csv"), OUT),
     "evaluate-table": lambda n: scored("table.csv"),
     "evaluate-array": lambda n: scored("table.npz"),
     "evaluate-audio": lambda n: scored("speech.wav", classes=five.classes),
     "evaluate-conceptor": lambda n: evaluate(load_model("words.json"), load_data("clips.csv")),
+    "predict-detector": lambda n: predict(load_model("commands8"), "speech.wav", OUT),
     "train-z": lambda n: train_pair(load_data("table.npz"), PAIR, criterion="z"),
     "train-b": lambda n: train_pair(load_data("table.npz"), PAIR),
     "train-owa": lambda n: train_linear(

@@ -19,6 +19,7 @@ from benchmarks.conceptors.speakers import (
 from software_ref.conceptor.phones import PHONES
 from software_ref.conceptor.training import Settings, forms, train_conceptor, trainer
 from software_ref.conceptor.training.examples import Augmentation
+from software_ref.model import joined_classes
 
 MODELS = {
     "the default: 120 ms of look-ahead": {},
@@ -37,7 +38,8 @@ def measure(data, bits=None, **settings):
     started = time.perf_counter()
     model = train_conceptor(data, PHONES, Settings(**settings), bits=bits)
     trained = time.perf_counter()
-    answers = [np.concatenate(list(model.answers(each.recording))) for each in tested(data)]
+    form = "float" if model.has_float_form else "integer"
+    answers = [joined_classes(model.label_sound(each.recording, form)) for each in tested(data)]
     speed = sum(each.recording.seconds for each in tested(data)) / (time.perf_counter() - trained)
     scores = [*percentages(tested(data), answers), without_shared_sentences(tested(data), answers)]
     return scores, trained - started, speed, model

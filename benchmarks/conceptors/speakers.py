@@ -22,7 +22,7 @@ def final():
 def fold(number):
     training = [each for each in final().items if not each.is_test]
     held_out = sorted({each.speaker for each in training})[number::FOLDS]
-    return final()._replace(items=[replace(u, is_test=u.speaker in held_out) for u in training])
+    return replace(final(), items=[replace(u, is_test=u.speaker in held_out) for u in training])
 
 
 def tested(data):

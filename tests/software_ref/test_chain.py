@@ -118,9 +118,9 @@ def test_labels_are_found_beside_the_audio(tmp_path):
 
 
 def test_other_front_ends_and_bad_settings_are_refused(example1):
-    with pytest.raises(InputError, match="train one with .front_end=.cochlea"):
+    with pytest.raises(InputError, match=r"train one with .front_end=.cochlea"):
         reference_trace(example1, np.zeros(1000))
-    with pytest.raises(InputError, match="threshold must be"):
+    with pytest.raises(InputError, match=r"threshold must be"):
         Detector(threshold=0)
 
 

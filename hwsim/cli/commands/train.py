@@ -43,8 +43,9 @@ def train(
             help="A detector gives one event for each word or sound. A conceptor model labels "
             "every frame, in context, and a system is one that sleeps through silence. z and b "
             "are pairs of neurons, with a threshold of 0 or a fitted one, and a network has as "
-            "many as --cells allows. The rest weight two ranges of bins. [default: a detector for clips "
-            "and separate sounds; conceptors for labels without gaps; for spectra, b or a network]",
+            "many as --cells allows. The rest weight two ranges of bins. [default: a detector "
+            "for clips and separate sounds; conceptors for labels without gaps; for spectra, b or "
+            "a network]",
         ),
     ] = None,
     classes: Annotated[

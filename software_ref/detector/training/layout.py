@@ -8,6 +8,7 @@ from software_ref.errors import InputError, option
 
 DEFAULT_KILOBYTES = 5.3  # with the filter bank and the activations, 16 block RAMs of an iCE40
 LONGEST_FRAMES = 128  # of a sound that is taught whole; a longer one is taught in parts
+_MOST_POOLS = 3  # with fewer ticks a batch has too few examples of each neuron; peaks are held
 _WIDTH_STEP, _WIDEST = 8, 128
 _MARGIN_FRAMES = 22  # after a sound, in which its score may peak
 
@@ -38,7 +39,7 @@ class NetworkShape(NamedTuple):
 def shape_for(channels: int, classes: int, frames: float, kilobytes: float) -> NetworkShape:
     """The widest network within the budget whose span suits sounds of `frames` frames."""
     frames = min(frames, LONGEST_FRAMES)
-    pools = min(max(round(math.log2(max(frames, 1) / 8)), 0), 4)
+    pools = min(max(round(math.log2(max(frames, 1) / 8)), 0), _MOST_POOLS)
     taps = [3] * max(pools, 1) + [4] * 2
 
     def layers(widths: list[int]) -> list[LayerShape]:

@@ -23,11 +23,15 @@ SLOTS_A_STREAM = 2  # the first starts from a reset, and the second after anothe
 _SCORE_SHIFT = 3
 _NATS_A_UNIT = 1 / (SCORES_A_NAT << _SCORE_SHIFT)
 _SPREAD = 10.0  # the standard deviation of a neuron's value before it is clipped
+_MINED_ODDS = 0.6  # by which streams that are rich in hard cases of none overrate it
 _SMOOTHING = 0.02
-_RATE, _BIAS_RATE, _WARM_STEPS = 0.06, 0.3, 50
+_RATE, _RATE_STEPS = 0.03, 2000  # a longer training takes smaller steps
+_BIAS_RATE, _WARM_STEPS = 0.3, 50
 _LATENT_LIMIT = 1.4
-# As shares of the training: when gains and weights start and finish rounding, and means freeze.
-_GAINS_ROUND, _WEIGHTS_ROUND, _MEANS_FREEZE = (0.1, 0.25), (0.1, 0.6), 0.95
+# As shares of the training: when gains and weights start and finish rounding, and the pull grows.
+_GAINS_ROUND, _WEIGHTS_ROUND, _PULL_GROWS = (0.1, 0.25), (0.1, 0.6), (0.4, 1.0)
+_WEIGHTS_FREEZE, _MEANS_FREEZE = 0.94, 0.97
+_PULL = 0.15
 
 
 class Gradient(NamedTuple):
@@ -119,7 +123,8 @@ class Learner:
     def update(self, gradients: list[Gradient]) -> None:
         """One step: orthogonalised momentum for the hidden weights, and Adam for the rest."""
         self.step += 1
-        rate = _RATE * min(self.step / _WARM_STEPS, 1, (1 - self.done) / 0.7)
+        rate = _RATE * (_RATE_STEPS / self.steps) ** 0.25
+        rate *= min(self.step / _WARM_STEPS, 1, (1 - self.done) / 0.7)
         hidden = len(self.latent) - 1
         for place, numbers in enumerate(self.latent + self.offsets):
             slope = sum((each.slopes[place] for each in gradients[1:]), gradients[0].slopes[place])
@@ -130,7 +135,12 @@ class Learner:
             else:
                 square += 0.01 * (slope * slope - square)
                 move = momentum / (np.sqrt(square / (1 - 0.99**self.step)) + 1e-12)
-            numbers -= rate * move * (1 if place <= hidden else _BIAS_RATE)
+            if place > hidden:
+                numbers -= rate * _BIAS_RATE * move
+            elif self.done < _WEIGHTS_FREEZE:
+                # The pull keeps a weight that lies between two levels from flipping to and fro.
+                pull = _PULL * _ramp(self.done, _PULL_GROWS) * (numbers - np.rint(numbers))
+                numbers -= rate * (move + pull)
         rounding = _ramp(self.done, _WEIGHTS_ROUND)
         for latent in self.latent:
             np.clip(latent, -_LATENT_LIMIT, _LATENT_LIMIT, out=latent)
@@ -160,8 +170,7 @@ class Learner:
         hidden = range(len(self.gains))
         biases = [self._biases(place, self.means[place], self.gains[place]) for place in hidden]
         shifts = [-np.log2(gains) for gains in self.gains]
-        # A score over NONE_SCORE then stands for odds over 1.
-        biases.append((self.offsets[-1] * SCORES_A_NAT + NONE_SCORE + 1) * 2**_SCORE_SHIFT)
+        biases.append(scores_of(self.offsets[-1]) * 2**_SCORE_SHIFT)
         shifts.append(np.full(len(biases[-1]), _SCORE_SHIFT))
         parts = zip(self.shape.layers, self.latent, biases, shifts, strict=True)
         return TemporalNetwork(
@@ -176,6 +185,11 @@ class Learner:
                 for layer, latent, bias, shift in parts
             )
         )
+
+
+def scores_of(odds: Singles) -> Singles:
+    """The scores that stand for log odds, before they are rounded down."""
+    return (odds + np.float32(_MINED_ODDS)) * SCORES_A_NAT + (NONE_SCORE + 1)
 
 
 def _ramp(done: float, span: tuple[float, float]) -> float:

@@ -74,11 +74,10 @@ def gather(
     frames = sum(each.samples_at(bank.rate) for each in labelled) // bank.hop
     check_frame_count(frames, bank.bins, "use fewer recordings, or less background")
     slicer = replace(bank.framing, hop=bank.hop // SLICES)
-    turns = np.arccos(np.array(FEEDBACK) / (2 * np.sqrt(DAMPING)))
-    gains = (2 / np.sin(turns[[3, 2, 1] * bank.octaves + [0]])).astype(np.float32)
+    gains = channel_gains(bank)
 
     def roots_of(blocks: Iterator[Integers]) -> NDArray[np.float32]:
-        peaks = np.concatenate([np.empty((0, bank.bins)), *slicer.peaks(blocks)], dtype=np.float32)
+        peaks = np.concatenate([np.empty((0, len(gains))), *slicer.peaks(blocks)], dtype=np.float32)
         return np.sqrt(peaks / gains, out=peaks)
 
     def hear(recording: Recording) -> NDArray[np.float32]:
@@ -123,6 +122,12 @@ def gather(
         )
     every = np.concatenate(heard)
     return Material(every, gains, first_, stop_, onsets, ends_, roles, means, held_out, seconds)
+
+
+def channel_gains(bank: FilterBank) -> NDArray[np.float32]:
+    """About how much each channel amplifies a tone at its centre."""
+    turns = np.arccos(np.array(FEEDBACK) / (2 * np.sqrt(DAMPING)))
+    return np.array(2 / np.sin(turns[[3, 2, 1] * bank.octaves + [0]]), np.float32)
 
 
 def _labelled_spans(

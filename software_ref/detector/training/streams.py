@@ -35,9 +35,10 @@ _SHARES = {
 }
 _CLASS_SHARE = 0.56
 _WORD_FRAMES = 60  # a longer sound may be a texture, which is the same backwards and in pieces
-_TEMPO, _WARP = 0.2, 0.7  # the most change: in the logarithm of speed, and in channels
-_TILTS_DECIBELS = np.array([4, 2.5, 1.5, 1.5])  # a microphone's response, as four cosines
-_NOISY_SHARE, _ECHOING_SHARE = 0.7, 0.25
+_TEMPO, _WARP = 0.17, 0.6  # the most change: in the logarithm of speed, and in channels
+_TILTS_DECIBELS = np.array([2.5, 1.5, 1, 1])  # a microphone's response, as four cosines
+_NOISY_SHARE, _ECHOING_SHARE = 0.7, 0.15
+_NOISE_DECIBELS = (2, 28)  # under the sound
 _LEAST_INTEREST = 0.05
 
 
@@ -183,10 +184,10 @@ class Mixer:
         first, stop = material.first[excerpts], material.stop[excerpts]
         origin = first + random.random(count) * np.maximum(stop - first - SLICES * self.frames, 0)
         firsts, stops = self._spans(origin[:, None] + SLICES * np.arange(self.frames + 1), excerpts)
-        ratios = random.uniform(3, 35, count) + 8 * (roles == BACKGROUND)  # in dB
+        ratios = random.uniform(*_NOISE_DECIBELS, count) + 8 * (roles == BACKGROUND)  # in dB
         heard = where & (random.random((count, 1)) < _NOISY_SHARE)
         decibels = level - ratios - 10 * np.log10(material.power[excerpts])
-        self._add(random, powers, firsts, np.where(heard, stops, 0), decibels, 1.5)
+        self._add(random, powers, firsts, np.where(heard, stops, 0), decibels, 2.0)
 
     def _add(
         self,

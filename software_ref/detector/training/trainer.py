@@ -27,6 +27,7 @@ from software_ref.front_end.filter_bank import PEAK_CODING
 
 _SHARDS, _SHARD_FRAMES = 2, 4096  # of a batch; fixed, so that no model depends on the machine
 _PASSES, _STEPS = 500, (1200, 16_000)  # over the classes' sound; the fewest and the most steps
+_NOVEL_FRAMES = 64  # of one sound; more of it adds little
 _FEWEST_STEPS = 20  # in which gains and weights can be rounded
 _TRIAL_FRAMES, _TRIAL_SLOTS = 256, 1400  # two hours, to choose the threshold on
 _PATIENCE_FRAMES, _HOLD_OFF_FRAMES = 8, 16
@@ -94,7 +95,8 @@ def train_detector(
 
 
 def _steps_for(material: Material) -> int:
-    frames = np.sum((material.end - material.onset)[material.role >= 0]) / SLICES
+    lengths = (material.end - material.onset)[material.role >= 0] / SLICES
+    frames = np.minimum(lengths, _NOVEL_FRAMES).sum()
     return int(np.clip(_PASSES * frames / _SHARD_FRAMES, *_STEPS))
 
 
