@@ -279,9 +279,9 @@ def _check_same_split(model: Model, data: Dataset, frames: int) -> tuple[str, ..
         )
     if not same:
         raise InputError(
-            "this model file has no record of the sound that it was trained on, and this split of "
-            "the data is not the one of its training, so the test could include that sound. Train "
-            f"it again; or, if it has heard none of this data, use {option('split', 'all')}"
+            "this model file has no record of the sound that it was trained on, and this split "
+            "differs from the one that it was trained with, so the test could include that sound. "
+            f"Train it again; or, if it has heard none of this data, use {option('split', 'all')}"
         )
     return ("This model has no record of what it heard; train it again if the data has changed.",)
 

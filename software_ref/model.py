@@ -157,9 +157,9 @@ class Model(Record, frozen=True, kw_only=True, tag_field="kind"):
         louder = (front_end.louder(each, decibels * DECIBEL) for each in batches)
         return self.label_spectra(louder if decibels else batches, form)
 
-    def predict(self, spectra: ArrayLike, form: Form = "integer") -> Names:
+    def predict(self, frames: ArrayLike, form: Form = "integer") -> Names:
         """A class name for each of one recording's (frames × bins) spectra, as hardware answers."""
-        answers = self.label_spectra([self.front_end.check(spectra)], form)
+        answers = self.label_spectra([self.front_end.check(frames)], form)
         return np.array(self.classes)[joined_classes(answers)]
 
 

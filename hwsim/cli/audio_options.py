@@ -11,7 +11,8 @@ FrontEndName = Annotated[
         "--front-end",
         metavar="NAME",
         help="Features of audio, such as log-periodogram, equal-loudness, constant-q, mel-bands, "
-        "mfcc or cochlea. [default: log-periodogram; for conceptors, mel-bands]",
+        "mfcc, cochlea or filter-bank. [default: filter-bank for a detector, mel-bands for "
+        "conceptors, else log-periodogram]",
     ),
 ]
 Rate = Annotated[

@@ -218,7 +218,7 @@ class Dataset(ABC):
 def needs_sound() -> InputError:
     """The error of a job that cannot use rows of spectra."""
     return InputError(
-        "the data holds spectra, and this job needs sound, whose frames follow one another; "
+        "the data holds spectra, and this job needs sound; "
         "give it labelled audio, such as 'timit-sample'"
     )
 

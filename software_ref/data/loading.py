@@ -108,7 +108,9 @@ def load_data_for(
     training. `load_data` explains the rest.
     """
     if centres and model.has_context:
-        raise InputError(f"{option('centres')} is for models of single frames; leave it out")
+        raise InputError(
+            f"{option('centres')} is for models of single frames, not a {model.kind} model"
+        )
     trained_with = getattr(getattr(model, "training", None), "split_seed", 0)
     return load_data(
         source,

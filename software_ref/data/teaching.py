@@ -14,12 +14,12 @@ _FRAMES = 8000  # as many as the network search reads
 _RUNS = 4
 
 
-def teaching_frames(dataset: Dataset, seed: int = 0) -> Spectra:
+def teaching_frames(data: Dataset, seed: int = 0) -> Spectra:
     """A sample of the training frames, each louder or softer, so that the coding spans all levels.
 
     With clips, every class gets as many frames: a rare one would lose each clip's vote.
     """
-    data = dataset.spectra()
+    data = data.spectra()
     random = np.random.default_rng(seed)
     training = int(np.sum(~data.is_test))
     share = min(1, _FRAMES / max(training, 1))

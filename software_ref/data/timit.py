@@ -53,7 +53,7 @@ class TimitFilter:
         """Which to keep, of sentences that each come with a name for messages."""
         keep = [self.keeps(*each) for each in sentences]
         if not any(keep):
-            raise InputError("no sentence has that dialect, sex and kind; choose more widely")
+            raise InputError("no sentence has that dialect, sex and kind; use fewer filters")
         return keep
 
     def keeps(self, sentence: Sentence | None, name: str) -> bool:

@@ -26,7 +26,9 @@ class Tally(Record, frozen=True):
             self.classes > 0
             and 0 < min(self.rise, self.fall) <= max(self.rise, self.fall) <= LARGEST_VALUE
         ):
-            raise InputError(f"a tally needs a class, and steps of 1 to {LARGEST_VALUE}")
+            raise InputError(
+                f"a tally needs a class, and a rise and a fall of 1 to {LARGEST_VALUE}"
+            )
 
     @property
     def output(self) -> Format:

@@ -66,7 +66,7 @@ def predict(
     ] = None,
     rate: Annotated[
         int | None,
-        typer.Option(help="Of raw samples on standard input, in Hz. [default: the model's]"),
+        typer.Option(help="The rate of raw standard input, in Hz. [default: the model's]"),
     ] = None,
     json_lines: Annotated[
         bool, typer.Option("--json-lines", help="Print only a JSON object for each event, at once.")
@@ -92,7 +92,7 @@ def predict(
         output = output or BUILD / f"{stem}{suffix}"
     if json_lines and (as_json or not model.gives_events or file.is_dir()):
         raise InputError(
-            "--json-lines prints a detector's events in one sound, in place of --json; leave it out"
+            "--json-lines needs a detector and one recording, and no --json; leave it out"
         )
     at_once = json_lines or (pipe is not None and not as_json)
     with nullcontext(no_progress) if pipe or at_once else progress_bar("Labelling") as progress:

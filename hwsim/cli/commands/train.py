@@ -56,10 +56,10 @@ def train(
         typer.Option(help="A file or folder of sound in which no class occurs; may be repeated."),
     ] = None,
     false_alarms: Annotated[
-        float | None, typer.Option(help="How many an hour to allow on the background. [default: 5]")
+        float | None, typer.Option(help="False alarms an hour to allow on background. [default: 5]")
     ] = None,
     steps: Annotated[
-        int | None, typer.Option(help="Of a detector's training. [default: to suit the data]")
+        int | None, typer.Option(help="A detector's steps of training. [default: to suit the data]")
     ] = None,
     events: Annotated[
         bool, typer.Option("--events", help="Count a network's or conceptors' votes into events.")
@@ -115,7 +115,7 @@ def train(
     sex: Sex = None,
     sentences: Sentences = None,
     jobs: Annotated[int | None, typer.Option(help="Threads. [default: every core]")] = None,
-    seed: Annotated[int, typer.Option(help="Draws the split if the data states none.")] = 0,
+    seed: Annotated[int, typer.Option(help="Seeds training, and the split if it is drawn.")] = 0,
     split_by: SplitBy = None,
     tier: Tier = None,
     terms: Annotated[

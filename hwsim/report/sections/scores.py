@@ -75,6 +75,6 @@ def _blocks(found: Scores, unit: str, *more: tuple[str, str]) -> list[Block]:
     matrix = plot_confusion(found.classes, found.confusion, viewer_has_fonts=True)
     return [
         Table([], rows),
-        picture(matrix, f"Confusion of {unit}. A stronger blue holds more of its row."),
+        picture(matrix, f"Confusion of {unit}. Darker cells hold more of their row."),
         Table(["class", unit, "recall", "precision"], by_class),
     ]

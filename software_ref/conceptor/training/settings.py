@@ -68,7 +68,9 @@ class Settings:
                 f"got {self.kilobytes:g}"
             )
         if not self.context and (self.look_ahead_ms or self.bias):
-            raise InputError("look-ahead and bias are context; leave them out, or keep the context")
+            raise InputError(
+                f"look-ahead and bias need context; leave them out, or {option('no_context')}"
+            )
         if self.bias and self.neurons == 0:
             raise InputError(
                 f"the bias acts on the reservoir; give it neurons, or leave out {option('bias')}"
