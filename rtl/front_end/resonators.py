@@ -71,7 +71,7 @@ def resonators(
     slot, address, halvings = bits(SLOT_BITS), bits(address_bits), bits(code_bits - 2)
     accumulator, fetched, operand = (bits(word_bits) for _ in range(3))
     sample = Shape(word_bits, signed=True).signal()
-    carry, total = bits(word_bits + 1), bits(word_bits + 1)
+    carry, total, result = (bits(word_bits + 1) for _ in range(3))
     in_turn, odd, swapped, store, advance, idle, emitting, too_large = (flag() for _ in range(8))
     sent, sample_ends, round_ends, frame_ends = (flag() for _ in range(4))
     last_sample = Constant("LAST_SAMPLE", hop - 1, "of a frame")
@@ -132,16 +132,18 @@ def resonators(
     def add() -> None:
         total.next = concat(accumulator[sign], accumulator) + concat(operand[sign], operand) + carry
 
+    @always_comb
+    def load_or_add() -> None:
+        result.next = concat(total[word_bits], operand) if action == LOAD else total
+
     @always(clk.posedge)
     def accumulate() -> None:
         if idle or sent or (action == FLOOR and total[word_bits]):
             accumulator.next = 0
         elif instruction[halve_at] or (emitting and too_large):
-            accumulator.next = total[word_bits + 1 : 1]
-        elif action == LOAD:
-            accumulator.next = operand
+            accumulator.next = result[word_bits + 1 : 1]
         else:
-            accumulator.next = total[word_bits:]
+            accumulator.next = result[word_bits:]
 
     @always(clk.posedge)
     def encode() -> None:
@@ -190,6 +192,7 @@ def resonators(
         named("sample", extend(sample, s_axis.tdata)),
         choose_operand,
         add,
+        load_or_add,
         accumulate,
         encode,
         follow_program,
