@@ -1,54 +1,31 @@
-"""A network over time on one accumulator: a weight a clock from a ROM, and its past in a RAM.
-
-The RAM holds the network's inputs and then each layer's outputs, in order. Each value has a word
-for every tick that the next layer reads, oldest first, so a sum reads one run of addresses.
-"""
-
-# ruff: noqa: SIM109  # MyHDL cannot convert `in`
+"""A network over time on one accumulator: a weight a clock from a ROM, and its past in a RAM."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 
 from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import greater_in_pairs
-from rtl.axis import Axis, bits, counter, flag, named
+from rtl.axis import Axis, bits, flag, named
 from rtl.constants import Constant, localparams
-from rtl.detector.symbols import (
-    END_OF_SUM,
-    LARGEST,
-    LAST_NEURON,
-    MINUS,
-    PLUS,
-    VALUE_BITS,
-    WEIGHTS,
-    LayerPlan,
-    common_shift,
+from rtl.detector.sequencer import (
+    JUMPS,
+    MOVE,
+    SCALE,
+    SHIFTS,
+    START,
+    STORING,
+    NetworkWalk,
+    sequencer,
+    words_by_layer,
 )
+from rtl.detector.symbols import LARGEST, MINUS, PLUS, VALUE_BITS, LayerPlan, common_shift
 from rtl.memories import Listing, ram, rom
 from rtl.signals import Block, Signal
 
-STATES = CLEAR, START, BIAS, SUM, SCALE, AGE, FETCH, MOVE, STORE = (
-    Constant("CLEAR", 0, "state: after a reset, fill the RAM with zeros"),
-    Constant("START", 1, "state: begin a neuron, or an input"),
-    Constant("BIAS", 2, "state: shift the bias into the sum"),
-    Constant("SUM", 3, "state: add a term"),
-    Constant("SCALE", 4, "state: double the sum"),
-    Constant("AGE", 5, "state: see whether the value has more ticks to move"),
-    Constant("FETCH", 6, "state: read the next newer tick"),
-    Constant("MOVE", 7, "state: write it over the older one"),
-    Constant("STORE", 8, "state: write the newest tick, and give it if it is a score"),
-)
-
-
-def words_by_layer(layers: Sequence[LayerPlan]) -> list[int]:
-    """The words of the RAM that each layer reads, and then those of the scores."""
-    return [len(layer.neurons[0].weights) for layer in layers] + [len(layers[-1].neurons)]
-
 
 def clocks(layers: Sequence[LayerPlan], file: Listing) -> int:
-    """Those of a frame in which every layer runs. No fewer clear the RAM."""
-    return len(file.words) + 3 * sum(words_by_layer(layers))
+    """At most those of a frame in which every layer runs. Fewer clear the RAM after a reset."""
+    return len(file.words) + 4 * sum(words_by_layer(layers))
 
 
 @block
@@ -61,143 +38,49 @@ def temporal(
     file: Listing,
     sum_bits: int,
 ) -> Block:
-    """Gives the last layer's values whenever they are due. `file` is the layers' `symbol_file`.
-
-    Its `layer` counts from 1, and is 0 while the inputs are stored.
-    """
-    words, shift = words_by_layer(layers), common_shift(layers)
-    pools_before = list(accumulate((layer.pools for layer in layers), initial=0))
-    sign, above, padding = sum_bits - 1, shift + VALUE_BITS, sum_bits - VALUE_BITS
-    state, layer, tap, last_tap = bits(4), counter(len(layers) + 1), bits(2), bits(2)
-    frame_number, pooling = counter(1 << pools_before[-1]), counter(1 << pools_before[-1])
-    symbol_at, symbol = counter(len(file.words)), bits(2)
-    read_at, write_at, first_input = (counter(sum(words)) for _ in range(3))
-    stored, term, value, written, decay, fall, faded = (bits(VALUE_BITS) for _ in range(7))
-    total, added, difference, spread = (
-        bits(n) for n in (sum_bits, sum_bits, VALUE_BITS + 1, padding)
+    """A sequencer walks the ROM of symbols, and each value that a neuron gives goes to the RAM."""
+    words = sum(words_by_layer(layers))
+    walk, symbol = NetworkWalk(len(file.words), words), bits(2)
+    stored, value = bits(VALUE_BITS), bits(VALUE_BITS)
+    sizes = sum_bits, common_shift(layers)
+    writing = walk.write, walk.write_at, m_axis.tdata
+    return (
+        named("sequencer", sequencer(walk, clk, rst, symbol, s_axis, m_axis, layers)),
+        named("symbols", rom(symbol, clk, walk.symbol_at, file)),
+        named("values", ram(stored, clk, walk.read_at, *writing, words)),
+        named("neuron", neuron(value, clk, walk, symbol, stored, s_axis.tdata, *sizes)),
+        named("peak", peak(m_axis.tdata, clk, walk, value, stored)),
     )
-    taking, fresh, complete, holds, shifting, too_large, higher = (flag() for _ in range(7))
-    ends_layer, giving, finished, layer_ends, restart, write = (flag() for _ in range(6))
-    last_layer = Constant("LAST_LAYER", len(layers), "whose values are the scores")
-    last_word = Constant("LAST_WORD", sum(words) - 1, "of the RAM")
+
+
+@block
+def neuron(
+    value: Signal,
+    clk: Signal,
+    walk: NetworkWalk,
+    symbol: Signal,
+    stored: Signal,
+    code: Signal,
+    sum_bits: int,
+    shift: int,
+) -> Block:
+    """Sums a neuron's bias and terms, and scales and clips the sum. An input's value is its code."""
+    sign = Constant("SIGN", sum_bits - 1, "the bit of the sum that is set below 0")
     largest = Constant("LARGEST", LARGEST, "to which larger values clip")
+    above, padding = shift + VALUE_BITS, sum_bits - VALUE_BITS
     all_ones, ones_above = (1 << sum_bits) - 1, (1 << padding) - 1
-    first_inputs = 0, *accumulate(words[:-2], initial=0)
-    last_taps = *(own.taps - 1 for own in layers), 0
-    poolings = 0, *(own.pools << count for own, count in zip(layers, pools_before, strict=False))
-    holdings = 0, *(int(own.decay is not None) for own in layers)
-    decays = 0, *(own.decay or 0 for own in layers)
-
-    @always_comb
-    def describe_layer() -> None:
-        first_input.next = first_inputs[int(layer)]
-        last_tap.next = last_taps[int(layer)]
-        pooling.next = poolings[int(layer)]
-        holds.next = holdings[int(layer)]
-        decay.next = decays[int(layer)]
-
-    @always_comb
-    def conditions() -> None:
-        taking.next = layer == 0
-        fresh.next = frame_number & pooling == 0  # no half of a pooled tick has been stored
-        complete.next = frame_number & pooling == pooling
-        shifting.next = state == BIAS or state == SCALE
-        too_large.next = total[sign:above] != 0
-
-    @always_comb
-    def offer() -> None:
-        giving.next = layer == last_layer and complete
-
-    @always_comb
-    def handshake() -> None:
-        s_axis.tready.next = state == STORE and taking
-        m_axis.tvalid.next = state == STORE and giving
-        m_axis.tdata.next = written
-        m_axis.tlast.next = ends_layer
-        layer_ends.next = s_axis.tlast if taking else ends_layer
-        if taking:
-            finished.next = state == STORE and s_axis.tvalid
-        else:
-            finished.next = state == STORE and (m_axis.tready or not giving)
-
-    @always_comb
-    def endings() -> None:
-        write.next = finished or state == CLEAR or (state == MOVE and fresh)
-        if state == CLEAR:
-            restart.next = write_at == last_word
-        else:
-            restart.next = finished and layer_ends and (layer == last_layer or not complete)
-
-    @always(clk.posedge)
-    def control() -> None:
-        if state == CLEAR:
-            if restart:
-                state.next = START
-        elif state == START:
-            state.next = AGE if taking else BIAS
-        elif state == BIAS:
-            if symbol[1]:
-                state.next = SUM
-        elif state == SUM:
-            if symbol == END_OF_SUM:
-                state.next = SCALE
-        elif state == SCALE:
-            if symbol[1]:
-                state.next = AGE
-        elif state == AGE:
-            state.next = STORE if tap == last_tap else FETCH
-        elif state == FETCH:
-            state.next = MOVE
-        elif state == MOVE:
-            state.next = AGE
-        elif finished:
-            state.next = START
-        if rst:
-            state.next = CLEAR
-
-    @always(clk.posedge)
-    def count() -> None:
-        if state == START:
-            tap.next = 0
-            ends_layer.next = False
-        elif state == MOVE:
-            tap.next = tap + 1
-        elif state == SCALE and symbol == LAST_NEURON:
-            ends_layer.next = True
-
-        if rst or restart:
-            layer.next = 0
-        elif finished and layer_ends:
-            layer.next = layer + 1
-
-        if rst or state == CLEAR:
-            frame_number.next = 0
-        elif restart:
-            frame_number.next = frame_number + 1
-
-    @always(clk.posedge)
-    def addresses() -> None:
-        if taking:
-            symbol_at.next = 0
-        elif state == START or state == BIAS or state == SUM or (state == SCALE and not symbol[1]):
-            symbol_at.next = symbol_at + 1
-
-        if state == START or state == SCALE:
-            read_at.next = write_at if taking or state == SCALE else first_input
-        elif state == SUM or (state == BIAS and symbol[1]) or (state == AGE and tap != last_tap):
-            read_at.next = read_at + 1
-
-        if rst or restart:
-            write_at.next = 0
-        elif finished or state == MOVE or state == CLEAR:
-            write_at.next = write_at + 1
+    total, added, term, spread = bits(sum_bits), bits(sum_bits), bits(VALUE_BITS), bits(padding)
+    too_large, digit = flag(), flag()
 
     @always_comb
     def choose_term() -> None:
-        # While it shifts, the adder's result is not used, and each bit then needs only one cell.
-        spread.next = ones_above if shifting else 0
-        if shifting:
-            term.next = concat(total[VALUE_BITS - 1 :], symbol[0] and state == BIAS)
+        """To shift, the low bits are added to themselves. The high bits then skip the adder, and
+        with SHIFTS as its operand there, each of them needs only one cell."""
+        spread.next = ones_above if walk.state[SHIFTS] else 0
+        too_large.next = total[sign:above] != 0
+        digit.next = symbol[0] and not walk.state[JUMPS]
+        if walk.state[SHIFTS]:
+            term.next = total[VALUE_BITS:]
         elif symbol == PLUS:
             term.next = stored
         elif symbol == MINUS:
@@ -210,62 +93,52 @@ def temporal(
         added.next = total + concat(spread, term)
 
     @always(clk.posedge)
-    def accumulate_sum() -> None:
-        if state == START:
-            total.next = all_ones
-        elif (
-            state == SUM
-            or state == BIAS
-            or (state == SCALE and symbol[0] and not total[sign] and not too_large)
+    def accumulate() -> None:
+        """A sum that will be clipped is doubled no further, so it cannot wrap."""
+        if not walk.state[STORING] and (
+            walk.state != SCALE or (symbol[0] and not total[sign] and not too_large)
         ):
-            total.next = concat(total[sign : VALUE_BITS - 1], term) if shifting else added
+            if walk.state == START:
+                total.next = all_ones
+            elif walk.state[SHIFTS]:
+                total.next = concat(total[sign : VALUE_BITS - 1], added[VALUE_BITS:1], digit)
+            else:
+                total.next = added
 
     @always_comb
     def clip() -> None:
-        if state == CLEAR or (total[sign] and not taking):
+        if walk.clearing or (total[sign] and not walk.taking):
             value.next = 0
-        elif taking:
-            value.next = s_axis.tdata
+        elif walk.taking:
+            value.next = code
         elif too_large:
             value.next = largest
         else:
             value.next = total[above:shift]
-        fall.next = decay if state == STORE and fresh else 0
+
+    constants = PLUS, MINUS, sign, largest
+    return named("constants", localparams(clk, *constants)), choose_term, add, accumulate, clip
+
+
+@block
+def peak(written: Signal, clk: Signal, walk: NetworkWalk, value: Signal, stored: Signal) -> Block:
+    """What the RAM is given: an older tick that moves, or the larger of the value and its peak."""
+    difference, faded, higher = bits(VALUE_BITS + 1), bits(VALUE_BITS), flag()
 
     @always_comb
     def subtract() -> None:
-        difference.next = concat(False, stored) - concat(False, fall)
+        difference.next = concat(False, stored) - concat(False, walk.fall)
 
     @always_comb
     def fade() -> None:
         faded.next = difference[VALUE_BITS:]
 
     @always_comb
-    def keep_the_larger() -> None:
-        if state == MOVE or ((holds or not fresh) and higher and not difference[VALUE_BITS]):
+    def choose() -> None:
+        if walk.state == MOVE or (walk.competes and higher and not difference[VALUE_BITS]):
             written.next = faded
         else:
             written.next = value
 
-    constants = *STATES, *WEIGHTS, LAST_NEURON, last_layer, last_word, largest
-    return (
-        named("constants", localparams(clk, *constants)),
-        describe_layer,
-        conditions,
-        offer,
-        handshake,
-        endings,
-        control,
-        count,
-        addresses,
-        named("symbols", rom(symbol, clk, symbol_at, file)),
-        named("values", ram(stored, clk, read_at, write, write_at, written, sum(words))),
-        choose_term,
-        add,
-        accumulate_sum,
-        clip,
-        subtract,
-        fade,
-        named("comparison", greater_in_pairs(higher, faded, value)),
-        keep_the_larger,
-    )
+    comparison = named("comparison", greater_in_pairs(higher, faded, value))
+    return subtract, fade, comparison, choose

@@ -28,12 +28,6 @@ from rtl.front_end.resonator_program import (
 from rtl.memories import Listing, ram, rom
 from rtl.signals import Block, Shape, Signal
 
-PHASES = RUNNING, FIRST, CLEARING, WAKING = (
-    Constant("RUNNING", 0, "phase: filtering"),
-    Constant("FIRST", 1, "phase: the first sample is kept, to be taken from all that follow"),
-    Constant("CLEARING", 2, "phase: the program runs on no input, and stores only zeros"),
-    Constant("WAKING", 3, "phase: the clock after a reset, on which there is no instruction yet"),
-)
 _MANTISSA_BITS = 3  # a peak is halved until it fits in these
 
 
@@ -66,14 +60,14 @@ def resonators(
     next_at, instruction = counter(len(file.words)), bits(CONTROL_BITS + address_bits)
     in_turn_at, store_at, halve_at, action_at = range(address_bits, address_bits + 4)
     operand_at, top = action_at + 3, len(instruction)
-    source, action, phase, sample_number = bits(2), bits(3), bits(2), counter(hop)
+    source, action, sample_number = bits(2), bits(3), counter(hop)
     turn, page, first_page = (bits(page_bits) for _ in range(3))
     slot, address, halvings = bits(SLOT_BITS), bits(address_bits), bits(code_bits - 2)
     accumulator, fetched, operand = (bits(word_bits) for _ in range(3))
     sample = Shape(word_bits, signed=True).signal()
     carry, total, result = (bits(word_bits + 1) for _ in range(3))
     in_turn, odd, swapped, store, advance, idle, emitting, too_large = (flag() for _ in range(8))
-    sent, sample_ends, round_ends, frame_ends = (flag() for _ in range(4))
+    first, sent, sample_ends, wraps = (flag() for _ in range(4))
     last_sample = Constant("LAST_SAMPLE", hop - 1, "of a frame")
     last_turn = Constant("LAST_TURN", (1 << octaves) - 1, "by which each octave has had two turns")
     first_single = Constant("FIRST_SINGLE", FIRST_SINGLE, "the slots below it are pairs")
@@ -88,14 +82,12 @@ def resonators(
 
     @always_comb
     def conditions() -> None:
-        idle.next = phase == CLEARING or phase == WAKING
         emitting.next = action == EMIT or action == EMIT_LAST
         too_large.next = accumulator[sign:_MANTISSA_BITS] != 0
         sent.next = m_axis.tvalid and m_axis.tready
-        sample_ends.next = action == END_SAMPLE and phase != WAKING
-        round_ends.next = sample_number[octaves:] == last_turn
-        frame_ends.next = sample_number == last_sample
-        store.next = instruction[store_at] or (action == KEEP_FIRST and phase == FIRST)
+        sample_ends.next = action == END_SAMPLE and not (idle and first)
+        wraps.next = sample_number[octaves:] == last_turn and (idle or sample_number == last_sample)
+        store.next = instruction[store_at] or (action == KEEP_FIRST and first)
 
     @always_comb
     def locate() -> None:
@@ -159,26 +151,23 @@ def resonators(
 
     @always(clk.posedge)
     def follow_program() -> None:
-        if rst or (sample_ends and (idle or not frame_ends)) or (sent and m_axis.tlast):
+        if rst or (sample_ends and (idle or not wraps)) or (sent and action == EMIT_LAST):
             next_at.next = 0
         elif advance:
             next_at.next = next_at + 1
 
-        if rst or (sample_ends and round_ends and (idle or frame_ends)):
+        if rst or (sample_ends and wraps):
             sample_number.next = 0
         elif sample_ends:
             sample_number.next = sample_number + 1
 
-        if rst:
-            phase.next = WAKING
-        elif phase == WAKING:
-            phase.next = CLEARING
-        elif sample_ends and phase == CLEARING and round_ends:
-            phase.next = FIRST
-        elif sample_ends and phase == FIRST:
-            phase.next = RUNNING
+        idle.next = rst or (idle and not (sample_ends and wraps))
+        if idle:
+            first.next = rst or (sample_ends and wraps)
+        else:
+            first.next = rst or (first and not sample_ends)
 
-    constants = *OPERANDS, *ACTIONS, *PHASES, last_sample, last_turn, first_single
+    constants = *OPERANDS, *ACTIONS, last_sample, last_turn, first_single
     words = program.pages << SLOT_BITS
     return (
         named("constants", localparams(clk, *constants)),

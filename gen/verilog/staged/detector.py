@@ -63,7 +63,7 @@ def trigger_stage(rule: Trigger, name: str) -> Stage:
         rule.output,
         partial(trigger.trigger, threshold=rule.threshold, **waits),
         streams,
-        rule.classes + 1,
+        rule.classes + 2,
         {"ticks": Format(0, 1)},
         examples=partial(_scores_near_the_threshold, rule),
     )
