@@ -140,7 +140,7 @@ class Core:
     @property
     def tables(self) -> dict[str, bytes]:
         """The files that its Verilog reads with $readmemh, as generated."""
-        return {name: table for stage in self.stages for name, table in stage.tables.items()}
+        return {} if self.design else self.chain.tables
 
     def design_files(self) -> dict[str, bytes]:
         """The Verilog and its tables, by name: all that a tool needs. They are as they now are on
@@ -158,8 +158,10 @@ class Core:
                 "give that model, or emit this one again"
             )
         try:
-            return {
-                name: (self.folder / name).read_bytes() for name in (self.source_name, *self.tables)
+            source = (self.folder / self.source_name).read_bytes()
+            tables = [name for name in self.tables if name.encode() in source]
+            return {self.source_name: source} | {
+                name: (self.folder / name).read_bytes() for name in tables
             }
         except OSError as error:
             raise InputError(

@@ -290,7 +290,7 @@ def _altered_table(core: Core, design: dict[str, bytes]) -> str | None:
         return re.sub(rb"//.*", b"", table).lower().split()
 
     for name, own in () if _edited(core, design) else core.tables.items():
-        if words(design[name]) != words(own):
+        if words(design.get(name, own)) != words(own):
             return f"{name} is not the model's table; emit the core again"
     return None
 

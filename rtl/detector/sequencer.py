@@ -59,7 +59,7 @@ def sequencer(
     m_axis: Axis,
     layers: Sequence[LayerPlan],
 ) -> Block:
-    """Stores a frame's inputs, and runs each layer until one has only half of a pooled tick.
+    """Stores a frame's inputs, and runs the layers until one has only half of a pooled tick.
 
     `layer` counts from 1, and is 0 for the inputs.
     """

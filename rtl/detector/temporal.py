@@ -20,6 +20,7 @@ from rtl.detector.sequencer import (
 )
 from rtl.detector.symbols import LARGEST, MINUS, PLUS, VALUE_BITS, LayerPlan, common_shift
 from rtl.memories import Listing, ram, rom
+from rtl.modules import module
 from rtl.signals import Block, Signal
 
 
@@ -45,11 +46,11 @@ def temporal(
     sizes = sum_bits, common_shift(layers)
     writing = walk.write, walk.write_at, m_axis.tdata
     return (
-        named("sequencer", sequencer(walk, clk, rst, symbol, s_axis, m_axis, layers)),
+        module("sequencer", sequencer, walk, clk, rst, symbol, s_axis, m_axis, layers),
         named("symbols", rom(symbol, clk, walk.symbol_at, file)),
         named("values", ram(stored, clk, walk.read_at, *writing, words)),
-        named("neuron", neuron(value, clk, walk, symbol, stored, s_axis.tdata, *sizes)),
-        named("peak", peak(m_axis.tdata, clk, walk, value, stored)),
+        module("neuron", neuron, value, clk, walk, symbol, stored, s_axis.tdata, *sizes),
+        module("peak", peak, m_axis.tdata, clk, walk, value, stored),
     )
 
 
@@ -64,7 +65,7 @@ def neuron(
     sum_bits: int,
     shift: int,
 ) -> Block:
-    """Sums a neuron's bias and terms, and scales and clips the sum. An input's value is its code."""
+    """Sums a neuron's bias and terms, and scales and clips the sum; or passes an input on."""
     sign = Constant("SIGN", sum_bits - 1, "the bit of the sum that is set below 0")
     largest = Constant("LARGEST", LARGEST, "to which larger values clip")
     above, padding = shift + VALUE_BITS, sum_bits - VALUE_BITS
@@ -116,7 +117,7 @@ def neuron(
         else:
             value.next = total[above:shift]
 
-    constants = PLUS, MINUS, sign, largest
+    constants = SHIFTS, JUMPS, STORING, START, SCALE, PLUS, MINUS, sign, largest
     return named("constants", localparams(clk, *constants)), choose_term, add, accumulate, clip
 
 
@@ -141,4 +142,4 @@ def peak(written: Signal, clk: Signal, walk: NetworkWalk, value: Signal, stored:
             written.next = value
 
     comparison = named("comparison", greater_in_pairs(higher, faded, value))
-    return subtract, fade, comparison, choose
+    return named("constants", localparams(clk, MOVE)), subtract, fade, comparison, choose
