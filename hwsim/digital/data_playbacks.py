@@ -20,7 +20,7 @@ from software_ref.integer_front_end import IntegerFrontEnd, to_pcm
 BenchData: TypeAlias = Dataset | Sequence[Recording]
 
 RUN_FRAMES = 1500  # a longer recording is cut into several runs, to bound the memory
-_DETECTOR_CLOCKS = 150_000_000  # of a Dataset by default; about half a minute on Verilator
+_DETECTOR_CLOCKS = 80_000_000  # of a Dataset by default, if that covers the classes; about 15 s
 _DETECTOR_FRAMES = 5000
 _SEARCHED_FRAMES = 60_000  # in which each class's event is sought; it takes a few seconds
 
@@ -48,13 +48,12 @@ def playlist_for(core: Core, data: BenchData, split: Split, most: int | None) ->
             "the data is not audio, and this core is checked on sound; give it labelled audio or "
             f"one recording, or check the core that has {option('takes', 'codes')}"
         )
-    if most is None and core.model.gives_events:
-        most = min(_DETECTOR_CLOCKS // core.clocks + 1, _DETECTOR_FRAMES)
     data = data if split == "all" else data.split_for(core.model)
     if data.has_sound and (core.takes == "pcm" or core.model.has_context):
         # A recording that is split in time is two utterances.
         recordings = dict.fromkeys(own.recording for own in data.recordings(split))
-        return _of_recordings(core, list(recordings), most)
+        enough = min(_DETECTOR_CLOCKS // core.clocks, _DETECTOR_FRAMES)
+        return _of_recordings(core, list(recordings), most, enough * core.model.gives_events)
     spectra = data.spectra_for(core.model)
     rows = np.flatnonzero(in_split(spectra.is_test, split))
     available = len(rows)
@@ -79,7 +78,10 @@ def _of_each_class(rows: np.ndarray, labels: np.ndarray, count: int) -> np.ndarr
     return np.sort(rows[np.argsort(turns, kind="stable")[:count]])
 
 
-def _of_recordings(core: Core, recordings: Sequence[Recording], most: int | None) -> Playlist:
+def _of_recordings(
+    core: Core, recordings: Sequence[Recording], most: int | None, enough: int = 0
+) -> Playlist:
+    """With no `most`, it is all; or `enough` frames, and more if some class's event needs them."""
     counts = {}
     for number in np.random.default_rng(0).permutation(len(recordings)):  # they come by class
         recording = recordings[number]
@@ -87,8 +89,9 @@ def _of_recordings(core: Core, recordings: Sequence[Recording], most: int | None
         samples = recording.samples_at(front_end.rate) + core.settling_frames * front_end.hop
         counts[number] = len(front_end.frame_starts(samples))
     available = sum(counts.values())
-    left, wanted = available if most is None else most, dict.fromkeys(counts, 0)
+    left, wanted = most or enough or available, dict.fromkeys(counts, 0)
     needed = _with_each_event(core, recordings, counts) if left < available else {}
+    left = most or max(left, sum(needed.values()))
     for number, count in (*needed.items(), *counts.items()):
         more = min(count - wanted[number], left)
         wanted[number], left = wanted[number] + more, left - more

@@ -79,6 +79,12 @@ TARGETS = {
     target.name: target
     for target in (
         Target(
+            "hx1k",
+            ICE40,
+            {"cells": 1280, "block_rams": 16, "dsps": 0, "sprams": 0, "pins": 96},
+            ("--hx1k", "--package", "tq144"),
+        ),
+        Target(
             "hx8k",
             ICE40,
             {"cells": 7680, "block_rams": 32, "dsps": 0, "sprams": 0, "pins": 206},
@@ -103,5 +109,5 @@ def target_named(device: str | Target) -> Target:
     if isinstance(device, Target):
         return device
     if device.lower() not in TARGETS:
-        raise InputError(f"there is no device {device!r}; choose {' or '.join(TARGETS)}")
+        raise InputError(f"there is no device {device!r}; choose one of {', '.join(TARGETS)}")
     return TARGETS[device.lower()]

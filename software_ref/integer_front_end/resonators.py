@@ -16,6 +16,7 @@ CODES_AN_OCTAVE = 4  # of amplitude, so a code is 1.5 dB
 FEEDBACK = (-1.0, 0.0, 0.5, 1.0)  # a, from the highest channel down; only the top octave has −1
 DAMPING = 0.75
 _RESPONSE_SAMPLES = 256  # what is left of an impulse response by then is under 10⁻¹²
+_WORST_SAMPLES = 64  # which hold all but a thousandth of its L1 norm
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def worst_sounds() -> Integers:
     """For each resonator of the top octave, a row of samples that ends with its largest output."""
     firsts = [_partial_sums(_change(), feedback)[-1] for feedback in FEEDBACK]
     seconds = [_partial_sums(*each)[-1] for each in zip(firsts, FEEDBACK, strict=True)]
-    return np.where(np.array(firsts + seconds)[:, ::-1] > 0, PCM.high, PCM.low)
+    return np.where(np.array(firsts + seconds)[:, _WORST_SAMPLES - 1 :: -1] > 0, PCM.high, PCM.low)
 
 
 def _change() -> Floats:

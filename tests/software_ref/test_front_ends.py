@@ -9,6 +9,7 @@ from software_ref.front_end import (
     AUDIO_FRONT_ENDS,
     ConstantQ,
     EqualLoudness,
+    FilterBank,
     LogPeriodogram,
     Mfcc,
     named_front_end,
@@ -59,7 +60,11 @@ def test_constant_q_peaks_are_equally_wide_in_octaves():
 def test_gain_moves_the_bins_as_the_front_end_says(name):
     front_end = named_front_end(name)
     foreseen = front_end.louder(front_end.features(NOISE), 1.0)
-    np.testing.assert_allclose(front_end.features(NOISE * np.exp(0.5)), foreseen, rtol=0, atol=1e-8)
+    # A filter bank's codes round a peak down, by less than a quarter of it.
+    error = 2 * np.log(5 / 4) if isinstance(front_end, FilterBank) else 1e-8
+    found = front_end.features(NOISE * np.exp(0.5))
+    np.testing.assert_allclose(found, foreseen, rtol=0, atol=error)
+    assert np.mean(found - foreseen) == pytest.approx(0, abs=error / 10)
 
 
 @each_front_end
@@ -75,6 +80,7 @@ def test_digital_silence_is_finite(name):
     st.lists(st.integers(0, len(NOISE)), max_size=12),
 )
 def test_blocks_of_any_size_give_the_same_whole_frames(name, hop, cuts):
+    hop += -hop % 32 * (name == "filter-bank")
     front_end = named_front_end(name, hop=hop)
     whole = front_end.features(NOISE)
     assert len(whole) == (len(NOISE) - front_end.window_length) // hop + 1
@@ -84,7 +90,7 @@ def test_blocks_of_any_size_give_the_same_whole_frames(name, hop, cuts):
 
 @each_front_end
 def test_a_model_file_keeps_its_front_end(name, tmp_path):
-    front_end = named_front_end(name, 22_050, 100)
+    front_end = named_front_end(name, 22_050, 128)
     save_model(
         QuantilePair(Quantile.bin(2), Quantile.bin(3), 0, ("a", "b"), front_end), tmp_path / "m"
     )

@@ -1,5 +1,6 @@
 """The stages of a detector after its front end: a network over time or a tally, and a trigger."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -8,23 +9,21 @@ import numpy as np
 from gen.stimulus import Stimulus
 from gen.verilog.stage import Stage, to_rtl
 from rtl.detector import symbols, tally, temporal, trigger
+from rtl.detector.sequencer import words_by_layer
 from rtl.signals import Shape
 from software_ref.detector import Tally, TemporalNetwork, TimeLayer, Trigger
-from software_ref.detector.layers import LARGEST_VALUE
+from software_ref.detector.layers import LARGEST_VALUE, WEIGHTS_A_BYTE
 from software_ref.detector.trigger import NO_EVENT
 from software_ref.step import Format, Frames
 
+_BLOCK_BYTES = 512
 _EXTREME_NEURONS = 4  # of the first layer, whose sums the examples drive to either end
 
 
 @to_rtl.register
 def temporal_stage(network: TemporalNetwork, name: str) -> Stage:
     """One weight a clock. A frame runs the layers up to the first that waits to pool."""
-    layers = [_plan(layer) for layer in network.layers]
-    # A sum that is doubled needs one bit over the largest value, to show that it is too large.
-    too_large = (LARGEST_VALUE + 1) << symbols.common_shift(layers)
-    ends = [end for layer in network.layers for end in layer.sum_interval]
-    sum_bits = Shape.holding(min(*ends, -1), max(*ends, too_large)).bits
+    layers, sum_bits = _plans(network)
     file = symbols.symbol_file(layers, sum_bits)
     widths = ", ".join(str(layer.neurons) for layer in network.layers)
     summary = (
@@ -67,6 +66,25 @@ def trigger_stage(rule: Trigger, name: str) -> Stage:
         {"ticks": Format(0, 1)},
         examples=partial(_scores_near_the_threshold, rule),
     )
+
+
+def block_rams(network: TemporalNetwork) -> int:
+    """The block RAMs of an iCE40 that a network's weights and past fill, at most.
+
+    A filter bank of up to 7 octaves takes three more, so a network of 13 fits an HX1K.
+    """
+    layers, sum_bits = _plans(network)
+    weights = len(symbols.symbol_file(layers, sum_bits).words) / WEIGHTS_A_BYTE
+    return sum(math.ceil(size / _BLOCK_BYTES) for size in (weights, sum(words_by_layer(layers))))
+
+
+def _plans(network: TemporalNetwork) -> tuple[list[symbols.LayerPlan], int]:
+    """The layers as the hardware takes them, and the bits in which no sum can wrap."""
+    layers = [_plan(layer) for layer in network.layers]
+    # A sum that is doubled needs one bit over the largest value, to show that it is too large.
+    too_large = (LARGEST_VALUE + 1) << symbols.common_shift(layers)
+    ends = [end for layer in network.layers for end in layer.sum_interval]
+    return layers, Shape.holding(min(*ends, -1), max(*ends, too_large)).bits
 
 
 def _plan(layer: TimeLayer) -> symbols.LayerPlan:
