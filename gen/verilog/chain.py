@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
 
@@ -66,13 +65,6 @@ class StageChain:
         """The files that the Verilog reads with $readmemh."""
         found = [stage.tables for stage in self.stages] + [tables for _, tables in self._modules]
         return {name: table for own in found for name, table in own.items()}
-
-    def with_tables(self) -> tuple[Stage, ...]:
-        """The stages, each with the files of its ROMs among its `tables`."""
-        return tuple(
-            replace(stage, tables={**stage.tables, **tables})
-            for stage, (_, tables) in zip(self.stages, self._modules, strict=True)
-        )
 
     def verilog(self, comment: str) -> str:
         """Every module's text, with the top one first, below `comment`."""

@@ -35,9 +35,7 @@ class Stage:
     taps: Mapping[str, Format] = field(default_factory=dict)
     weights: bytes = b""  # to be sent to `w_axis` after every reset
     memory: int = 0  # how many earlier frames it keeps; a bench plays a run that outlasts them
-    tables: Mapping[str, bytes] = field(
-        default_factory=dict
-    )  # $readmemh files; a `rom` adds its own
+    tables: Mapping[str, bytes] = field(default_factory=dict)  # $readmemh files of its own making
     examples: Callable[[], Stimulus] | None = None
     takes_last: bool = True  # False for one that takes class indices, which have no tlast
     pause: int = 0  # the most clocks from one sample to the next, for a stage that buffers none

@@ -151,6 +151,8 @@ def fft(
 
     @always_comb
     def handshake() -> None:
+        """A beat that waits keeps its address, so the RAM's own output holds it."""
+        m_axis.tdata.next = word.signed()
         s_axis.tready.next = loading and phase[READ_OR] and not padding
         taking.next = loading and phase[READ_OR] and (padding or s_axis.tvalid)
         closing.next = angle[quarter] or half[0]
@@ -236,7 +238,6 @@ def fft(
 
         if sending and phase[READ_OI]:
             phase.next = NO_PHASE
-            m_axis.tdata.next = word
             m_axis.tlast.next = imaginary and at == last_bin
             m_axis.tvalid.next = True
         if m_axis.tvalid and m_axis.tready:

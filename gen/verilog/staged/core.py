@@ -1,7 +1,6 @@
 """A classifier's stages as a core, with or without a front end before them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from gen.verilog.core import Core
 from gen.verilog.names import top_name
@@ -27,5 +26,4 @@ def staged_core(
     """
     front_end = IntegerFrontEnd(model.front_end, model.coding, needed) if pcm else None
     stages = *(front_end_stages(front_end) if front_end else []), *classifier
-    core = Core(model, top_name(model, name, top), "staged", stages, front_end)
-    return replace(core, stages=core.chain.with_tables())
+    return Core(model, top_name(model, name, top), "staged", stages, front_end)
