@@ -17,8 +17,10 @@ NETWORKS = ("dcl-iy-net", "aa-ao-net", "phonemes5")
 CHAINS = ("tcl-ih-cochlea",)
 SYSTEM = "timit-system"
 QUANTILE_MODELS = (*PAIRS, *NETWORKS, *CHAINS)
-SHIPPED = (*QUANTILE_MODELS, SYSTEM)
-CORPORA = {name: TIMIT_SAMPLE if name in (*CHAINS, SYSTEM) else ESL for name in SHIPPED}
+DETECTORS = ("commands8", "stop-word")
+SHIPPED = (*QUANTILE_MODELS, SYSTEM, *DETECTORS)
+# The detectors' data is no corpus that hwsim can download.
+CORPORA = dict.fromkeys((*PAIRS, *NETWORKS), ESL) | dict.fromkeys((*CHAINS, SYSTEM), TIMIT_SAMPLE)
 TERMS_FILE = _FOLDER / "TERMS.md"
 
 

@@ -17,6 +17,7 @@ GAIN_HEADROOM = 2.76  # 12 dB in natural-log units of power
 
 
 def check_bits(bits: int) -> None:
+    """Refuse a width of input codes that no model takes."""
     if not MIN_BITS <= bits <= MAX_BITS:
         raise InputError(f"inputs must have {MIN_BITS} to {MAX_BITS} bits, got {bits}")
 

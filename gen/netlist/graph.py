@@ -15,6 +15,8 @@ _LIMIT = 2**60  # one more operation still fits the interpreter's 64 bits
 
 @dataclass(frozen=True)
 class Node:
+    """One operation on earlier nodes."""
+
     name: str
     op: Op
     operands: tuple[str, ...]
@@ -24,6 +26,8 @@ class Node:
 
 @dataclass(frozen=True)
 class Netlist:
+    """A graph of integer operations from a frame's codes to named outputs."""
+
     nodes: tuple[Node, ...]  # operands come before their users
     outputs: Mapping[str, str]  # output name → node name
     latency: int = 0  # registers on every path from an input to an output

@@ -21,5 +21,6 @@ def trace(netlist: Netlist, codes: Integers) -> dict[str, Integers]:
 
 
 def interpret(netlist: Netlist, codes: Integers) -> dict[str, Integers]:
+    """Each output's values, for (frames × bins) codes."""
     values = trace(netlist, codes)
     return {output: values[name] for output, name in netlist.outputs.items()}

@@ -11,6 +11,8 @@ from software_ref.arrays import Integers
 
 
 class Op(StrEnum):
+    """What a node computes."""
+
     INPUT = "input"
     CONSTANT = "constant"
     MIN = "min"
@@ -24,11 +26,15 @@ class Op(StrEnum):
 
 
 class Interval(NamedTuple):
+    """The least and the most that a value can be."""
+
     low: int
     high: int
 
 
 class Meaning(NamedTuple):
+    """An operation's arithmetic."""
+
     arity: int
     apply: Callable[..., Integers]
     commutes: bool = False

@@ -11,6 +11,7 @@ MAX_LATENCY = 32
 
 
 def simplify(netlist: Netlist) -> Netlist:
+    """The same function, with constants folded, repeats shared and unused nodes dropped."""
     return prune(share(fold(netlist)))
 
 

@@ -13,16 +13,22 @@ Status: TypeAlias = Literal["done", "passed", "failed", "unfinished", "undecided
 
 @dataclass(frozen=True)
 class Heading:
+    """A heading within a section."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Paragraph:
+    """Plain text."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Listing:
+    """Lines in a fixed-width font."""
+
     lines: Sequence[str]
 
 
@@ -37,6 +43,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
+    """A plot or a diagram, with its caption."""
+
     svg: Markup
     width: int  # in pixels, at full size
     caption: str
@@ -71,6 +79,8 @@ class Repeat:
 
 @dataclass(frozen=True)
 class Result:
+    """What one section found."""
+
     status: Status
     summary: str
     blocks: Sequence[Block] = ()
@@ -79,6 +89,7 @@ class Result:
 
 
 def not_run(reason: str) -> Result:
+    """The result of a section that does not apply, or cannot run."""
     return Result("not run", reason)
 
 
@@ -93,22 +104,27 @@ def lacking(*programs: Program) -> Result | None:
 
 
 def worst(statuses: Iterable[Status]) -> Status:
+    """The status that most needs a reader's attention."""
     return min(
         statuses, key=("failed", "unfinished", "undecided", "passed", "done", "not run").index
     )
 
 
 def versions(*programs: Program) -> str:
+    """The programs' names and versions, for a sentence."""
     return " and ".join(f"{each.command} {each.version() or ''}".strip() for each in programs)
 
 
 def picked(record: object, *names: str) -> dict[str, Any]:
+    """Some attributes of a record, by name."""
     return {name: getattr(record, name) for name in names}
 
 
 def percent(share: float | None) -> str:
+    """A share from 0 to 1, as text."""
     return "–" if share is None else f"{share:.2%}"
 
 
 def counted(count: int, noun: str, plural: str = "s") -> str:
+    """A number with its noun."""
     return f"{count:,} {noun}{plural * (count != 1)}"

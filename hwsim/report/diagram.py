@@ -19,12 +19,16 @@ _STEEPEST, _WIDEST_GAP = 6, 110
 
 
 class Wire(NamedTuple):
+    """A line into a box."""
+
     source: str
     style: str = ""  # `minus` is dashed
 
 
 @dataclass(frozen=True)
 class Box:
+    """A node of a diagram."""
+
     name: str
     lines: Sequence[str]
     style: str
@@ -42,12 +46,16 @@ class Box:
 
 
 class Placed(NamedTuple):
+    """A box at its place, in pixels."""
+
     box: Box
     left: float
     middle: float
 
 
 class Placement(NamedTuple):
+    """A whole diagram, in pixels."""
+
     boxes: list[Placed]
     paths: list[tuple[str, str]]  # SVG path data, and the wire's style
     width: float
@@ -55,6 +63,7 @@ class Placement(NamedTuple):
 
 
 def draw(boxes: Sequence[Box], caption: str, gap: float = 26) -> Picture:
+    """Boxes and their wires as a picture, `gap` pixels apart."""
     layout = lay_out(boxes, gap)
     return Picture(markup("diagram.svg", layout=layout, line=LINE), round(layout.width), caption)
 

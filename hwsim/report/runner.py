@@ -25,6 +25,8 @@ StepProgress = Callable[[str, float], None]  # takes what is starting, and the s
 
 @dataclass(frozen=True)
 class Report:
+    """The results of every section."""
+
     subject: Subject
     results: dict[str, Result]  # by the keys of SECTIONS
     command: str  # that makes this page again

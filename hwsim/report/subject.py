@@ -20,6 +20,8 @@ PLACEHOLDERS = "MODEL", "DATA"  # in the commands for a model or data that Pytho
 
 @dataclass(frozen=True)
 class Subject:
+    """A model and the data that it is scored on."""
+
     model: Model
     data: Dataset
     name: str

@@ -23,4 +23,5 @@ _ENVIRONMENT.filters["kind"] = lambda block: type(block).__name__
 
 
 def markup(template: str, **values: object) -> Markup:
+    """A template of the page, filled in with its values escaped."""
     return Markup(_ENVIRONMENT.get_template(template).render(values))

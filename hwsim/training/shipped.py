@@ -31,14 +31,14 @@ def train_shipped(name: str) -> Model:
 
 
 def retrain_shipped(folder: Path, progress: Progress = no_progress) -> dict[str, Model]:
-    """Train every shipped model, and write the files into `folder`."""
+    """Train the shipped models of the named corpora, and write the files into `folder`."""
     check_files(folder, [*(f"{name}.json" for name in _RECIPES), catalogue.TERMS_FILE.name])
     for corpus in set(catalogue.CORPORA.values()):
         corpus.locate()  # fail now, if one cannot be had
     models = {}
-    for name in catalogue.SHIPPED:
+    for name in _RECIPES:
         models[name] = train_shipped(name)
-        progress(len(models) / len(catalogue.SHIPPED))
+        progress(len(models) / len(_RECIPES))
     files = {f"{name}.json": model_json(model) for name, model in models.items()}
     write_files(folder, files | {catalogue.TERMS_FILE.name: catalogue.TERMS_FILE.read_bytes()})
     return models

@@ -23,6 +23,8 @@ SNIPPET_MIDDLE = SNIPPET_FRAMES // 2
 
 
 class ConceptorTraining(Record, frozen=True):
+    """What training had, and what it chose."""
+
     frames: int  # the snippets that lie wholly inside a segment
     augmentation: str
     unheard: tuple[str, ...]  # classes with no training frames, which are never the answer

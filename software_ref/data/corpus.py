@@ -11,6 +11,8 @@ from software_ref.errors import InputError
 
 @dataclass(frozen=True)
 class Corpus:
+    """Public data, with its address and its terms."""
+
     name: str
     url: str
     sha256: str

@@ -40,20 +40,24 @@ FAULTS = ("healthy", "bearing", "leak", "loose")
 
 
 def band_noise(random: Generator, samples: int, low: float, high: float) -> Floats:
+    """Noise from `low` to `high` hertz, with an RMS of 1."""
     sections = signal.butter(2, (low, high), "bandpass", fs=RATE, output="sos")
     return unit(signal.sosfilt(sections, random.normal(size=samples)))
 
 
 def unit(sound: Floats) -> Floats:
+    """The sound with an RMS of 1."""
     return sound / float(np.sqrt(np.mean(sound**2)))
 
 
 def fade(sound: Floats) -> Floats:
+    """The sound with soft ends."""
     window: Floats = signal.windows.tukey(len(sound), 0.4)
     return sound * window
 
 
 def silence(random: Generator, longest: float) -> Floats:
+    """Up to `longest` seconds of zeros."""
     return np.zeros(int(RATE * random.uniform(0.1, 1) * longest))
 
 
@@ -73,6 +77,7 @@ def word(name: str, size: float, random: Generator) -> Floats:
 
 
 def call(name: str, size: float, random: Generator) -> Floats:
+    """A few notes of a bird, whose `size` lowers its pitch."""
     first, last, seconds, overtone = CALLS[name]
     parts = [silence(random, 0.8)]
     for _ in range(random.integers(2, 5)):

@@ -18,6 +18,8 @@ def _words(listed: str | None) -> list[str]:
 
 
 class Sentence(NamedTuple):
+    """Who spoke which sentence of TIMIT."""
+
     dialect: str
     speaker: str
     text: str

@@ -60,6 +60,7 @@ def fit_linear(
 
 
 def outputs(neurons: Sequence[Quantile], frames: Floats) -> Floats:
+    """The (frames × neurons) values of the neurons."""
     return np.column_stack([neuron(frames) for neuron in neurons])
 
 

@@ -18,6 +18,7 @@ _RIDGE = 1e-10  # of the mean variance: lets bins be constant or repeat each oth
 
 
 def parse_ranges(text: str) -> Ranges:
+    """Two ranges of 1-based bins, from text such as "62-74,1"."""
     span = r"\s*(\d{1,9})\s*(?:(?:-|–|:|\.\.)\s*(\d{1,9})\s*)?"
     if not (match := re.fullmatch(f"{span},{span}", text)):
         raise InputError(f"expected two ranges of bins such as 62-74,1, got {text!r}")
@@ -46,6 +47,7 @@ def inputs(method: Method, ranges: Ranges, bins: int) -> tuple[list[Quantile], l
 
 
 def is_balanced(method: Method) -> bool:
+    """Whether the method's weights add up to 0, so that loudness has no effect."""
     return method not in ("lda", "ordered-lda")
 
 

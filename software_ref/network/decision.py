@@ -13,6 +13,8 @@ MAX_THRESHOLD = 2**48
 
 
 class Term(Record, frozen=True):
+    """A neuron with a whole weight."""
+
     weight: int
     neuron: Neuron
 

@@ -10,6 +10,8 @@ from software_ref.data.spectra import Spectra
 
 
 class Discriminant(Protocol):
+    """A model whose real-valued function is positive for its second class."""
+
     @property
     def classes(self) -> tuple[str, str]: ...
 
@@ -17,6 +19,8 @@ class Discriminant(Protocol):
 
 
 class Separation(NamedTuple):
+    """A discriminant's errors and Fisher score."""
+
     frames: int
     errors: int
     fisher: float  # the paper's (8), with sample variances

@@ -15,6 +15,8 @@ from software_ref.front_end import FrontEnd
 
 
 class TwoClassEstimator(ClassifierMixin, BaseEstimator):
+    """What the scikit-learn estimators of pairs and of linear methods share."""
+
     front_end: FrontEnd | None
 
     def _train(self, data: Spectra, names: list[str]) -> None:

@@ -13,6 +13,8 @@ ElementType: TypeAlias = Literal["int8", "int16", "float32"]
 
 
 class StoredArray(Record, frozen=True):
+    """An array of a stated type and shape, as bytes."""
+
     dtype: ElementType
     shape: tuple[int, ...]
     data: bytes

@@ -36,12 +36,15 @@ _BARS = 40
 
 
 class Group(NamedTuple):
+    """The frames of some classes, drawn in one colour."""
+
     label: str
     colour: str
     frames: Floats
 
 
 def run(subject: Subject) -> Result:
+    """What the model computes, drawn over the data."""
     model = subject.model
     if subject.detector:
         return detector.description(subject.detector)

@@ -19,6 +19,7 @@ _SPLITS = {"test": "test ", "train": "training ", "all": ""}
 
 
 def run(subject: Subject) -> Result:
+    """The integer model's scores."""
     result, split = subject.scores, _SPLITS[subject.split]
     found, notes = result.integer, result.notes
     if subject.split != "test":

@@ -39,7 +39,7 @@ _TEMPO, _WARP = 0.17, 0.6  # the most change: in the logarithm of speed, and in 
 _TILTS_DECIBELS = np.array([2.5, 1.5, 1, 1])  # a microphone's response, as four cosines
 _NOISY_SHARE, _ECHOING_SHARE = 0.7, 0.15
 _NOISE_DECIBELS = (2, 28)  # under the sound
-_LEAST_INTEREST = 0.05
+_LEAST_INTEREST = 0.2
 
 
 class Slots(NamedTuple):
@@ -77,14 +77,14 @@ class Mixer:
         rows = slots.excerpts[mined]
         self.interest[rows] += 0.3 * (_LEAST_INTEREST + mistaken[mined] - self.interest[rows])
 
-    def lesson(self, random: Generator, count: int) -> Slots:
-        """`count` slots of every kind of sound."""
+    def lesson(self, random: Generator, count: int, variety: float = 1.0) -> Slots:
+        """`count` slots of every kind of sound. `variety` scales how far the clips are changed."""
         shares = {r: _SHARES.get(r, _CLASS_SHARE / self.classes) for r in self.pools}
         if _BABBLE in shares and BACKGROUND not in shares:
             shares[_BABBLE] += _SHARES[BACKGROUND] / 2
         chances = np.array(list(shares.values()))
         roles = random.choice(list(shares), count, p=chances / chances.sum())
-        return self._mix(random, roles, self._draw(random, roles))
+        return self._mix(random, roles, self._draw(random, roles), variety)
 
     def trial(self, random: Generator, count: int) -> Slots:
         """`count` slots of held-out background; if there is none, of what stands in for it."""
@@ -105,9 +105,12 @@ class Mixer:
             excerpts[own] = pool[places.astype(np.int64)]
         return excerpts
 
-    def _mix(self, random: Generator, roles: Integers, excerpts: Integers) -> Slots:
+    def _mix(
+        self, random: Generator, roles: Integers, excerpts: Integers, variety: float = 1.0
+    ) -> Slots:
         material, count, frames = self.material, len(roles), self.frames
-        speed = np.exp(random.uniform(-_TEMPO, _TEMPO, count)) * SLICES  # slices a frame
+        change = np.where(roles >= OTHER_CLIP, variety, 1.0)  # there is never enough background
+        speed = np.exp(change * random.uniform(-_TEMPO, _TEMPO, count)) * SLICES  # slices a frame
         onset, end = material.onset[excerpts], material.end[excerpts]
         spare = np.maximum(end - onset - min(LONGEST_FRAMES, frames) * speed, 0)
         length = (end - onset - spare) / speed
@@ -128,8 +131,10 @@ class Mixer:
         soft = random.random(count) < 0.5
         decibels = np.where(soft, random.uniform(-28, 8, count), random.uniform(-8, 6, count))
         powers = np.zeros((count, frames, material.roots.shape[1]), np.float32)
-        self._add(random, powers, firsts, stops, decibels, 1.0)
-        wetness = (random.random(count) < _ECHOING_SHARE) * random.uniform(0.05, 0.7, count)
+        self._add(random, powers, firsts, stops, decibels, change)
+        wetness = (random.random(count) < change * _ECHOING_SHARE) * random.uniform(
+            0.05, 0.7, count
+        )
         decays = random.uniform(0.3, 0.8, count)
         add_echo(powers, wetness.astype(np.float32), decays.astype(np.float32))
 
@@ -187,7 +192,7 @@ class Mixer:
         ratios = random.uniform(*_NOISE_DECIBELS, count) + 8 * (roles == BACKGROUND)  # in dB
         heard = where & (random.random((count, 1)) < _NOISY_SHARE)
         decibels = level - ratios - 10 * np.log10(material.power[excerpts])
-        self._add(random, powers, firsts, np.where(heard, stops, 0), decibels, 2.0)
+        self._add(random, powers, firsts, np.where(heard, stops, 0), decibels, np.full(count, 2.0))
 
     def _add(
         self,
@@ -196,13 +201,14 @@ class Mixer:
         firsts: Integers,
         stops: Integers,
         decibels: Floats,
-        colouring: float,
+        change: Floats,
     ) -> None:
         count, _, channels = powers.shape
         cosines = np.cos(np.pi * np.arange(1, 5)[:, None] * (np.arange(channels) + 0.5) / channels)
         curves = (
-            decibels[:, None] + random.normal(0, colouring * _TILTS_DECIBELS, (count, 4)) @ cosines
+            decibels[:, None]
+            + random.normal(0, change[:, None] * _TILTS_DECIBELS, (count, 4)) @ cosines
         )
-        warps = random.uniform(-_WARP, _WARP, count).astype(np.float32)
+        warps = (change * random.uniform(-_WARP, _WARP, count)).astype(np.float32)
         gains = np.power(10, curves / 20).astype(np.float32)
         add_voice(powers, self.material.roots, firsts, stops, warps, gains)

@@ -26,7 +26,8 @@ from software_ref.front_end import FilterBank
 from software_ref.front_end.filter_bank import PEAK_CODING
 
 _SHARDS, _SHARD_FRAMES = 2, 4096  # of a batch; fixed, so that no model depends on the machine
-_PASSES, _STEPS = 500, (1200, 16_000)  # over the classes' sound; the fewest and the most steps
+_PASSES, _STEPS = 550, (1200, 20_000)  # over the classes' sound; the fewest and the most steps
+_CALMING, _CALMING_STEPS = 0.7, 7000
 _NOVEL_FRAMES = 64  # of one sound; more of it adds little
 _FEWEST_STEPS = 20  # in which gains and weights can be rounded
 _TRIAL_FRAMES, _TRIAL_SLOTS = 256, 1400  # two hours, to choose the threshold on
@@ -106,8 +107,11 @@ def _learn(
     learner = Learner(shape, steps, np.random.default_rng([seed, 0]))
     count = max(_SHARD_FRAMES // shape.slot_frames // 2 * 2, 32)
 
+    # A long training has many voices, and a network too small for more; it ends nearer to them.
+    calming = _CALMING * min(steps / _CALMING_STEPS, 1)
+
     def shard(random: np.random.Generator) -> tuple[Slots, Gradient]:
-        slots = mixer.lesson(random, count)
+        slots = mixer.lesson(random, count, 1 - calming * learner.done)
         return slots, learner.gradient(slots)
 
     randoms = np.random.default_rng([seed, 2]).spawn(_SHARDS)

@@ -16,6 +16,8 @@ Generator: TypeAlias = NDArray[np.uint64]
 
 
 class Problem(NamedTuple):
+    """The least-squares fit of whole weights to a teacher's scores."""
+
     gram: Floats  # cumulative along both axes, from a row and a column of zeros
     pull: Floats  # the cumulative covariance of the features with the teacher, of variance 1
     bands: int

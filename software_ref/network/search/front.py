@@ -17,10 +17,10 @@ from software_ref.network.decision import Decision
 from software_ref.network.joins import Branch, Tree
 from software_ref.network.model import Network
 from software_ref.network.neurons import Quantile
-from software_ref.network.search.grading import GAINS, Examiner, candidate_codings
-from software_ref.network.search.options import Option, School, pareto
+from software_ref.network.search.grading import GAINS, Grader, candidate_codings
+from software_ref.network.search.options import Option, SearchSetup, pareto
 from software_ref.network.search.rows import Rows, training_rows
-from software_ref.network.search.splits import Split, Structure, easiest_first_tree, votes
+from software_ref.network.search.splits import ClassSplit, Structure, easiest_first_tree, votes
 from software_ref.network.search.teacher import Lesson, teach, teaching_features
 from software_ref.network.search_options import DEFAULT_MAX_LEN, check_search_options
 
@@ -31,6 +31,8 @@ _WORTHWHILE = 0.002  # the share of the loss that a dearer network must save
 
 
 class SizedNetwork(NamedTuple):
+    """A network on the front, with its estimated cost."""
+
     network: Network
     cost: float
     loss: float  # the Brier loss of its decisions, for each frame
@@ -59,7 +61,7 @@ def search_front(
     with start_workers(jobs) as workers:
         search = _Search(rows, names, data.front_end, cost, workers, progress)
         tree = easiest_first_tree(rows, names)
-        search.open_school(tree.splits, bits, seed)
+        search.open_setup(tree.splits, bits, seed)
         front = search.designs(tree)
         if (
             2 < len(names) <= MAX_VOTING_CLASSES
@@ -100,19 +102,19 @@ class _Search:
         self.rows, self.names, self.front_end = rows, names, front_end
         self.cost, self.workers, self.progress = cost, workers, progress
         self.features = teaching_features(rows)
-        self.lessons: dict[Split, Lesson] = {}
-        self.options: dict[Split, dict[Coding, list[Option]]] = {}
+        self.lessons: dict[ClassSplit, Lesson] = {}
+        self.options: dict[ClassSplit, dict[Coding, list[Option]]] = {}
 
-    def open_school(self, splits: list[Split], bits: int | None, seed: int) -> None:
+    def open_setup(self, splits: list[ClassSplit], bits: int | None, seed: int) -> None:
         """The codings on offer follow from which bands matter to these splits."""
         self._teach(splits)
         shares = [lesson.relevance / lesson.relevance.sum() for lesson in self.lessons.values()]
         codings = candidate_codings(self.rows, np.sum(shares, axis=0), bits)
         kinds: list[tuple[str | None, list[Quantile]]] = [(None, []), *self.rows.quantiles.items()]
-        self.school = School(
+        self.setup = SearchSetup(
             self.rows,
             {kind: self.rows.features(quantiles) for kind, quantiles in kinds},
-            [Examiner(self.rows, coding) for coding in codings],
+            [Grader(self.rows, coding) for coding in codings],
             self._cost_alone,
             max(_MOVES // max(len(splits), 4), _MOVES // 20),
             seed,
@@ -124,7 +126,7 @@ class _Search:
         for done, split in enumerate(structure.splits):
             self.progress(done / len(structure.splits))
             if split not in self.options:
-                self.options[split] = self.school.options(split, self.lessons[split])
+                self.options[split] = self.setup.options(split, self.lessons[split])
         found = []
         for coding in self.options[structure.splits[0]]:
             for chosen in _best_mixes([self.options[split][coding] for split in structure.splits]):
@@ -141,8 +143,8 @@ class _Search:
         decisions = itertools.islice(itertools.cycle(model.decisions), len(structure.splits))
         return self.cost(replace(model, decisions=tuple(decisions), join=structure.join))
 
-    def _teach(self, splits: list[Split]) -> None:
-        def lesson(split: Split) -> Lesson:
+    def _teach(self, splits: list[ClassSplit]) -> None:
+        def lesson(split: ClassSplit) -> Lesson:
             members, truth = split.rows(self.rows)
             folds = self.rows.folds[members]
             return teach(self.features[members], self.rows.bands, truth[members], folds)

@@ -44,12 +44,16 @@ def _louder_and_softer(rows: Rows, stride: int = 1) -> Floats:
 
 
 class Grade(NamedTuple):
+    """How well a decision does on some frames."""
+
     decision: Decision
     losses: Floats  # each frame's Brier loss, averaged over the gains
     fired: Flags  # GAINS × frames
 
 
-class Examiner:
+class Grader:
+    """Grades decisions on the rows' codes, played louder and softer."""
+
     def __init__(self, rows: Rows, coding: Coding) -> None:
         self.coding = coding
         codes = coding.encode(_louder_and_softer(rows))

@@ -9,9 +9,9 @@ import numpy as np
 from software_ref.arrays import Flags, Floats
 from software_ref.coding import Coding
 from software_ref.network.decision import Decision
-from software_ref.network.search.grading import GAINS, Examiner
+from software_ref.network.search.grading import GAINS, Grader
 from software_ref.network.search.rows import FOLDS, Rows
-from software_ref.network.search.splits import Split
+from software_ref.network.search.splits import ClassSplit
 from software_ref.network.search.students import Student, Style, Terms, styles
 from software_ref.network.search.teacher import Lesson
 
@@ -19,6 +19,8 @@ Item = TypeVar("Item")
 
 
 class Option(NamedTuple):
+    """A decision that could serve a split, with its cost and its loss."""
+
     cost: float
     loss: float
     decision: Decision
@@ -38,28 +40,30 @@ def pareto(
 
 
 @dataclass(frozen=True, eq=False)
-class School:
+class SearchSetup:
+    """What the search for any split's decisions needs."""
+
     rows: Rows
     features: dict[str | None, Floats]  # for each kind of quantile, and for none
-    examiners: Sequence[Examiner]
+    graders: Sequence[Grader]
     cost: Callable[[Decision, Coding], float]
     moves: int  # of each annealing
     seed: int
     map: Callable[..., Iterable[Any]]  # runs the annealing, perhaps on several threads
 
-    def options(self, split: Split, lesson: Lesson) -> dict[Coding, list[Option]]:
+    def options(self, split: ClassSplit, lesson: Lesson) -> dict[Coding, list[Option]]:
         """A decision's loss is its own on the training rows, plus how much its style overfits."""
         members, truth = split.rows(self.rows)
         learnt = self._learn(styles(self.rows), members, lesson.logits[-1], self.moves)
         options = {}
-        for examiner in self.examiners:
+        for grader in self.graders:
             found = []
             for style, terms in learnt.items():
-                grade = examiner.grade(terms, truth, members)
-                cost = self.cost(grade.decision, examiner.coding)
+                grade = grader.grade(terms, truth, members)
+                cost = self.cost(grade.decision, grader.coding)
                 loss = float(grade.losses[members].sum())
                 found.append(Option(cost, loss, grade.decision, style, grade.fired))
-            options[examiner] = _two_fronts(found)
+            options[grader] = _two_fronts(found)
 
         contenders = list(dict.fromkeys(o.style for found in options.values() for o in found))
         trainings = [members & (self.rows.folds != fold) for fold in range(FOLDS)]
@@ -70,11 +74,11 @@ class School:
             for fold, training in enumerate(trainings)
         ]
 
-        def validated(option: Option, examiner: Examiner) -> Option:
+        def validated(option: Option, grader: Grader) -> Option:
             fired = np.zeros((GAINS, len(truth)), bool)
             optimism = 0.0
             for fold, training in enumerate(trainings):
-                grade = examiner.grade(by_fold[fold][option.style], truth, training)
+                grade = grader.grade(by_fold[fold][option.style], truth, training)
                 held_out = self.rows.folds == fold
                 fired[:, held_out] = grade.fired[:, held_out]
                 optimism += grade.losses[members & held_out].sum()
@@ -82,14 +86,14 @@ class School:
             return option._replace(loss=option.loss + max(optimism, 0), fired=fired)
 
         return {
-            examiner.coding: [validated(option, examiner) for option in found]
-            for examiner, found in options.items()
+            grader.coding: [validated(option, grader) for option in found]
+            for grader, found in options.items()
         }
 
     def _learn(
         self, wanted: list[Style], training: Flags, logits: Floats, moves: int
     ) -> dict[Style, Terms]:
-        rounding = self.examiners[len(self.examiners) // 2].coding.step ** 2 / 12
+        rounding = self.graders[len(self.graders) // 2].coding.step ** 2 / 12
         students = {
             kind: Student(self.rows, kind, self.features[kind][training], logits, rounding)
             for kind in {style.quantiles for style in wanted}

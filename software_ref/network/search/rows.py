@@ -18,6 +18,8 @@ MAX_BANDS = 320  # more bins are pooled into bands, which then share a weight
 
 @dataclass(frozen=True, eq=False)
 class Rows:
+    """Training frames, dealt into folds."""
+
     values: Floats  # frames × bins
     labels: Integers
     folds: Integers
@@ -39,6 +41,7 @@ class Rows:
 
 
 def training_rows(data: Spectra, classes: Sequence[str], max_len: int, seed: int) -> Rows:
+    """A sample of the training rows of `classes`, with quantiles of up to `max_len` bins."""
     for name in classes:
         data.training_frames(name)  # refuses a class without any
     rows = data.subset("train", classes)

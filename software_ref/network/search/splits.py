@@ -13,7 +13,9 @@ from software_ref.network.search.rows import FOLDS, Rows
 _EXHAUSTIVE = 8  # up to this many classes, every split is tried
 
 
-class Split(NamedTuple):
+class ClassSplit(NamedTuple):
+    """The classes that one decision parts, by index."""
+
     no: tuple[int, ...]
     yes: tuple[int, ...]
 
@@ -23,14 +25,17 @@ class Split(NamedTuple):
 
 
 class Structure(NamedTuple):
-    splits: list[Split]
+    """Decisions to be learnt, and how they join into a class."""
+
+    splits: list[ClassSplit]
     join: Tree | Votes
 
 
 def votes(classes: Sequence[str]) -> Structure:
+    """One decision for each two classes."""
     pairs = list(itertools.combinations(range(len(classes)), 2))
     branches = tuple(Branch(classes[no], classes[yes]) for no, yes in pairs)
-    return Structure([Split((no,), (yes,)) for no, yes in pairs], Votes(branches))
+    return Structure([ClassSplit((no,), (yes,)) for no, yes in pairs], Votes(branches))
 
 
 def easiest_first_tree(rows: Rows, classes: Sequence[str]) -> Structure:
@@ -49,7 +54,7 @@ def easiest_first_tree(rows: Rows, classes: Sequence[str]) -> Structure:
     return Structure(splits, Tree(tuple(branches)))
 
 
-def _clearest_split(features: Floats, rows: Rows, group: tuple[int, ...]) -> Split:
+def _clearest_split(features: Floats, rows: Rows, group: tuple[int, ...]) -> ClassSplit:
     inside = np.isin(rows.labels, group)
     member = rows.labels[inside, None] == np.array(group)
     guesses = _held_out_regression(features[inside], member, rows.folds[inside])
@@ -70,7 +75,7 @@ def _clearest_split(features: Floats, rows: Rows, group: tuple[int, ...]) -> Spl
             break
         best = better
     sides = sorted(tuple(group[p] for p in places if (p in best) == side) for side in (False, True))
-    return Split(*sides)
+    return ClassSplit(*sides)
 
 
 def _held_out_regression(features: Floats, member: Flags, folds: Integers) -> Floats:

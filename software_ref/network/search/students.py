@@ -27,6 +27,7 @@ class Style(NamedTuple):
 
 
 def styles(rows: Rows) -> list[Style]:
+    """The settings at which decisions are searched for, each giving another size."""
     prices = {
         (None, 1): _PRICES,
         (None, 2): _PRICES[3:],

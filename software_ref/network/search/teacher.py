@@ -23,16 +23,19 @@ class Lesson(NamedTuple):
 
 
 def sigmoid(logits: Floats) -> Floats:
+    """The probabilities that log odds stand for."""
     probabilities: Floats = 0.5 + 0.5 * np.tanh(logits / 2)
     return probabilities
 
 
 def teaching_features(rows: Rows) -> Floats:
+    """The band sums and maxima that a teacher reads."""
     maxima = rows.quantiles.get("max", [])
     return rows.features([q for q in maxima if q.last % q.length == 0 or q.length == 12])
 
 
 def teach(features: Floats, bands: int, truth: Flags, folds: Integers) -> Lesson:
+    """Fit a float model of `truth`, whose scores the small integer decisions then imitate."""
     centred = features - features.mean(axis=0)
     within = centred - np.where(truth[:, None], centred[truth].mean(0), centred[~truth].mean(0))
     spread = np.sqrt(np.mean(within**2)) + 1e-3 * np.sqrt(np.mean(centred**2)) + 1e-30

@@ -28,6 +28,7 @@ def all_neurons(bins: int, max_len: int) -> Integers:
 
 @kernel()
 def count_neurons(bins: int, max_len: int) -> int:
+    """How many ranges and ranks there are."""
     return max_len * (max_len + 1) * (3 * bins - 2 * max_len + 2) // 6
 
 
@@ -89,6 +90,7 @@ def distinct_rows(table: Codes, hashes: NDArray[np.uint64]) -> Integers:
 
 @kernel()
 def hash_rows(table: Codes, weights: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """A hash of each row, by which equal neurons are found."""
     words = table.view(np.uint64)
     hashes = np.empty(len(words), np.uint64)
     for row in range(len(words)):

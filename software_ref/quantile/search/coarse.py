@@ -20,6 +20,7 @@ _STEPS_A_CONTRAST = 3  # at least, in the largest difference between the classes
 
 
 def check_memory(frames: int, bins: int, max_len: int, fine_bytes: int, coarse_bytes: int) -> None:
+    """Refuse a search whose tables of neurons would be too large."""
     needed = count_neurons(bins, max_len) * frames * (fine_bytes + ROWS_A_NEURON * coarse_bytes)
     if needed > MAX_TABLE_BYTES:
         raise InputError(

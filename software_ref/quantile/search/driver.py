@@ -22,6 +22,8 @@ _Z_TASK, _B_TASK = 23, 7
 
 
 class Optimum(NamedTuple):
+    """The best pair of neurons, and how well it does."""
+
     plus: Quantile
     minus: Quantile
     threshold: float

@@ -18,6 +18,7 @@ _SLACK_SHARE = 1 / 800  # of a typical frame's span
 
 @kernel(inline="always")
 def padded(frames: int) -> int:
+    """A count of frames, rounded up to whole vector registers."""
     return (frames + LANES - 1) // LANES * LANES
 
 

@@ -33,6 +33,7 @@ def main_axes(codes: Codes) -> Singles:
 
 
 def project(codes: Codes, axes: Singles) -> Singles:
+    """The rows of `codes` on a few `axes`."""
     rows = max(16, 2**17 // len(axes))  # a block of floats that stays in cache
     blocks = (codes[at : at + rows].astype(np.float32) for at in range(0, len(codes), rows))
     return np.concatenate([block @ axes for block in blocks])

@@ -44,6 +44,8 @@ class Nodes(NamedTuple):
 
 
 class RangeTree(NamedTuple):
+    """Every neuron's values, clustered so that whole groups of pairs can be ruled out."""
+
     values: Floats  # as in `SearchRows`
     sizes: tuple[int, int]
     neurons: Integers  # as from `all_neurons`
@@ -58,6 +60,7 @@ class RangeTree(NamedTuple):
 
 
 def build_tree(frames: SearchRows, max_len: int, fit: bool, workers: Workers) -> RangeTree:
+    """The tree of all neurons of up to `max_len` bins; `fit` allows a threshold."""
     bins, places = frames.codes.shape
     neurons = all_neurons(bins, max_len)
     check_memory(sum(frames.sizes), bins, max_len, frames.codes.itemsize, 1)

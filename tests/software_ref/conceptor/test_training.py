@@ -174,7 +174,7 @@ def test_a_budget_is_kept_or_refused(data):
         ({"look_ahead_ms": float("nan")}, "0 to 1000 ms"),
         ({"neurons": 10**6}, "0 to 1024 neurons"),
         ({"kilobytes": 0}, "above 0"),
-        ({"context": False, "look_ahead_ms": 30}, "are context"),
+        ({"context": False, "look_ahead_ms": 30}, "need context"),
         ({"bias": True, "neurons": 0}, "give it neurons"),
     ],
 )
