@@ -55,5 +55,5 @@ def comment(lines: list[str]) -> str:
 
 def _inert(line: str) -> str:
     """Printable ASCII that cannot open or close a comment."""
-    text = "".join(char if char.isprintable() else " " for char in line)
+    text = "".join(char if char.isprintable() else " " for char in line.replace("−", "-"))
     return text.encode("ascii", "backslashreplace").decode().replace("*", r"\x2a")

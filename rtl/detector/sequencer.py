@@ -46,7 +46,7 @@ class NetworkWalk:
         self.clearing = flag()  # the RAM is being filled with zeros, after a reset
         self.taking = flag()  # the value is one of the network's inputs
         self.competes = flag()  # the stored value stays if it is the larger
-        self.fall = bits(VALUE_BITS)  # by which it is first made less
+        self.change = bits(VALUE_BITS + 1)  # 0, or its decay in two's complement: first added to it
 
 
 @block
@@ -65,7 +65,7 @@ def sequencer(
     """
     words = words_by_layer(layers)
     pools_before = list(accumulate((own.pools for own in layers), initial=0))
-    layer, tap, last_tap, decay = counter(len(layers) + 1), bits(2), bits(2), bits(VALUE_BITS)
+    layer, tap, last_tap, decay = counter(len(layers) + 1), bits(2), bits(2), bits(VALUE_BITS + 1)
     frame_number, pooling = (counter(1 << pools_before[-1]) for _ in range(2))
     first_input, step, following = (counter(sum(words)) for _ in range(3))
     fresh, complete, holds, giving, last_neuron = (flag() for _ in range(5))
@@ -77,11 +77,14 @@ def sequencer(
     last_taps = *(own.taps - 1 for own in layers), 0
     poolings = 0, *(own.pools << count for own, count in zip(layers, pools_before, strict=False))
     holdings = 0, *(int(own.decay is not None) for own in layers)
-    decays = 0, *(own.decay or 0 for own in layers)
+    decays = 0, *(-(own.decay or 0) % (2 << VALUE_BITS) for own in layers)
 
     @always_comb
     def describe_layer() -> None:
-        """`pooling` picks the bit of the frame's number that tells a pooled tick's halves apart."""
+        """`pooling` picks the bit of the frame's number that tells a pooled tick's halves apart.
+
+        `decay` is negated, in two's complement.
+        """
         first_input.next = first_inputs[int(layer)]
         last_tap.next = last_taps[int(layer)]
         pooling.next = poolings[int(layer)]
@@ -98,7 +101,7 @@ def sequencer(
     def choose() -> None:
         giving.next = layer == last_layer and complete
         walk.competes.next = holds or not fresh
-        walk.fall.next = decay if walk.state != MOVE and fresh else 0
+        walk.change.next = decay if walk.state != MOVE and fresh else 0
 
     @always_comb
     def handshake() -> None:
@@ -116,7 +119,7 @@ def sequencer(
     def endings() -> None:
         walk.write.next = finished or walk.clearing or (walk.state == MOVE and fresh)
         if walk.clearing:
-            restart.next = walk.write_at == last_word
+            restart.next = walk.write_at & last_word == last_word
         else:
             restart.next = finished and layer_ends and (layer == last_layer or not complete)
 

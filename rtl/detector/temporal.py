@@ -68,7 +68,7 @@ def neuron(
     """Sums a neuron's bias and terms, and scales and clips the sum; or passes an input on."""
     sign = Constant("SIGN", sum_bits - 1, "the bit of the sum that is set below 0")
     largest = Constant("LARGEST", LARGEST, "to which larger values clip")
-    above, padding = shift + VALUE_BITS, sum_bits - VALUE_BITS
+    above, padding, highest_low = shift + VALUE_BITS, sum_bits - VALUE_BITS, VALUE_BITS - 1
     all_ones, ones_above = (1 << sum_bits) - 1, (1 << padding) - 1
     total, added, term, spread = bits(sum_bits), bits(sum_bits), bits(VALUE_BITS), bits(padding)
     too_large, digit = flag(), flag()
@@ -102,7 +102,7 @@ def neuron(
             if walk.state == START:
                 total.next = all_ones
             elif walk.state[SHIFTS]:
-                total.next = concat(total[sign : VALUE_BITS - 1], added[VALUE_BITS:1], digit)
+                total.next = concat(total[sign:highest_low], added[VALUE_BITS:1], digit)
             else:
                 total.next = added
 
@@ -128,7 +128,7 @@ def peak(written: Signal, clk: Signal, walk: NetworkWalk, value: Signal, stored:
 
     @always_comb
     def subtract() -> None:
-        difference.next = concat(False, stored) - concat(False, walk.fall)
+        difference.next = concat(False, stored) + walk.change
 
     @always_comb
     def fade() -> None:

@@ -5,7 +5,7 @@
 from myhdl import always, always_comb, block, concat
 
 from rtl.arithmetic import extend
-from rtl.axis import Axis, bits, counter, flag, named
+from rtl.axis import Axis, bits, counter, flag, named, partly_read
 from rtl.constants import Constant, localparams
 from rtl.front_end.resonator_program import (
     ACTIONS,
@@ -18,14 +18,14 @@ from rtl.front_end.resonator_program import (
     KEEP_FIRST,
     LOAD,
     MINUS,
-    NOTHING,
     OPERANDS,
     PLUS,
     SAMPLE,
     SLOT_BITS,
     ResonatorProgram,
 )
-from rtl.memories import Listing, ram, rom
+from rtl.memories import ram, rom
+from rtl.modules import module
 from rtl.signals import Block, Shape, Signal
 
 _MANTISSA_BITS = 3  # a peak is halved until it fits in these
@@ -50,104 +50,50 @@ def resonators(
     s_axis: Axis,
     m_axis: Axis,
     program: ResonatorProgram,
-    file: Listing,
     hop: int,
     word_bits: int,
 ) -> Block:
-    """Runs `program`, which `file` holds, on signed words. `hop` is a multiple of 2^octaves."""
-    octaves, page_bits = program.octaves, program.page_bits
-    address_bits, sign, code_bits = page_bits + SLOT_BITS, word_bits - 1, len(m_axis.tdata)
+    """Runs the microprogram for each sample, and its last part after each frame.
+
+    After a reset it is `idle`: it runs on no input and stores only zeros. It then keeps the `first`
+    sample and takes that from every sample, so a DC offset changes nothing. On the clock after a
+    reset both flags are high, and there is no instruction yet.
+    """
+    file, octaves, address_bits = program.file(), program.octaves, program.page_bits + SLOT_BITS
     next_at, instruction = counter(len(file.words)), bits(CONTROL_BITS + address_bits)
     in_turn_at, store_at, halve_at, action_at = range(address_bits, address_bits + 4)
-    operand_at, top = action_at + 3, len(instruction)
-    source, action, sample_number = bits(2), bits(3), counter(hop)
-    turn, page, first_page = (bits(page_bits) for _ in range(3))
-    slot, address, halvings = bits(SLOT_BITS), bits(address_bits), bits(code_bits - 2)
-    accumulator, fetched, operand = (bits(word_bits) for _ in range(3))
-    sample = Shape(word_bits, signed=True).signal()
-    carry, total, result = (bits(word_bits + 1) for _ in range(3))
-    in_turn, odd, swapped, store, advance, idle, emitting, too_large = (flag() for _ in range(8))
-    first, sent, sample_ends, wraps = (flag() for _ in range(4))
+    source_at, top = action_at + 3, len(instruction)
+    source, action, place, address = bits(2), bits(3), bits(address_bits), bits(address_bits)
+    sample_number, accumulator, fetched = counter(hop), bits(word_bits), bits(word_bits)
+    in_turn, halves, store, advance, idle, first = (flag() for _ in range(6))
+    emitting, sent, sample_ends, wraps = (flag() for _ in range(4))
     last_sample = Constant("LAST_SAMPLE", hop - 1, "of a frame")
     last_turn = Constant("LAST_TURN", (1 << octaves) - 1, "by which each octave has had two turns")
-    first_single = Constant("FIRST_SINGLE", FIRST_SINGLE, "the slots below it are pairs")
 
     @always_comb
     def decode() -> None:
-        source.next = instruction[top:operand_at]
-        action.next = instruction[operand_at:action_at]
+        source.next = instruction[top:source_at]
+        action.next = instruction[source_at:action_at]
+        halves.next = instruction[halve_at]
         in_turn.next = instruction[in_turn_at]
-        first_page.next = instruction[address_bits:SLOT_BITS]
-        slot.next = instruction[SLOT_BITS:]
+        place.next = instruction[address_bits:]
 
     @always_comb
     def conditions() -> None:
         emitting.next = action == EMIT or action == EMIT_LAST
-        too_large.next = accumulator[sign:_MANTISSA_BITS] != 0
         sent.next = m_axis.tvalid and m_axis.tready
         sample_ends.next = action == END_SAMPLE and not (idle and first)
-        wraps.next = sample_number[octaves:] == last_turn and (idle or sample_number == last_sample)
+        wraps.next = sample_number[octaves:] == last_turn and (
+            idle or sample_number & last_sample == last_sample
+        )
         store.next = instruction[store_at] or (action == KEEP_FIRST and first)
 
     @always_comb
-    def locate() -> None:
-        page.next = first_page + turn
-        swapped.next = slot[0] ^ (odd and slot & first_single != first_single)
-
-    @always_comb
-    def wiring() -> None:
-        address.next = concat(page, slot[SLOT_BITS:1], swapped)
+    def handshake() -> None:
+        """The program waits for a sample, and for each code to be taken."""
         s_axis.tready.next = source == SAMPLE and not idle
-        m_axis.tdata.next = concat(halvings, accumulator[2:])
         m_axis.tlast.next = action == EMIT_LAST
-        if idle:
-            advance.next = True
-        elif emitting:
-            advance.next = sent
-        else:
-            advance.next = source != SAMPLE or s_axis.tvalid
-
-    @always_comb
-    def choose_operand() -> None:
-        carry.next = 0
-        if source == NOTHING:
-            operand.next = 0
-        elif source == PLUS:
-            operand.next = fetched
-        elif source == MINUS:
-            operand.next = ~fetched
-            carry.next = 1
-        else:
-            operand.next = sample[word_bits:]
-
-    @always_comb
-    def add() -> None:
-        total.next = concat(accumulator[sign], accumulator) + concat(operand[sign], operand) + carry
-
-    @always_comb
-    def load_or_add() -> None:
-        result.next = concat(total[word_bits], operand) if action == LOAD else total
-
-    @always(clk.posedge)
-    def accumulate() -> None:
-        if idle or sent or (action == FLOOR and total[word_bits]):
-            accumulator.next = 0
-        elif instruction[halve_at] or (emitting and too_large):
-            accumulator.next = result[word_bits + 1 : 1]
-        else:
-            accumulator.next = result[word_bits:]
-
-    @always(clk.posedge)
-    def encode() -> None:
-        if idle or sent:
-            halvings.next = 0
-            m_axis.tvalid.next = False
-        elif emitting and not m_axis.tvalid:
-            if too_large or accumulator[2]:  # what is left adds 4 to the code, as a halving does
-                halvings.next = halvings + 1
-            m_axis.tvalid.next = not too_large
-        if rst:
-            m_axis.tvalid.next = False
+        advance.next = idle or sent or not (emitting or (source == SAMPLE and not s_axis.tvalid))
 
     @always(clk.posedge)
     def follow_program() -> None:
@@ -162,30 +108,121 @@ def resonators(
             sample_number.next = sample_number + 1
 
         idle.next = rst or (idle and not (sample_ends and wraps))
-        if idle:
-            first.next = rst or (sample_ends and wraps)
-        else:
-            first.next = rst or (first and not sample_ends)
+        first.next = (
+            rst or (idle and sample_ends and wraps) or (first and not idle and not sample_ends)
+        )
 
-    constants = *OPERANDS, *ACTIONS, last_sample, last_turn, first_single
     words = program.pages << SLOT_BITS
+    operation = source, action, halves, fetched, s_axis.tdata
+    handshakes = m_axis.tdata, m_axis.tvalid, clk, rst, idle, emitting, sent
     return (
-        named("constants", localparams(clk, *constants)),
+        named("constants", localparams(clk, *OPERANDS, *ACTIONS, last_sample, last_turn)),
         named("program", rom(instruction, clk, next_at, file, enable=advance)),
         decode,
         conditions,
-        named("turns", _turns(turn, odd, in_turn, sample_number, octaves)),
-        locate,
-        wiring,
+        handshake,
+        follow_program,
+        module("addresses", _addresses, address, clk, place, in_turn, sample_number, octaves),
         named("state", ram(fetched, clk, address, store, address, accumulator, words)),
-        named("sample", extend(sample, s_axis.tdata)),
+        module("arithmetic", _arithmetic, accumulator, *handshakes, *operation),
+    )
+
+
+@block
+def _arithmetic(
+    accumulator: Signal,
+    code: Signal,
+    coded: Signal,
+    clk: Signal,
+    rst: Signal,
+    idle: Signal,
+    emitting: Signal,
+    sent: Signal,
+    source: Signal,
+    action: Signal,
+    halves: Signal,
+    fetched: Signal,
+    given: Signal,
+) -> Block:
+    """The signed accumulator, which adds and halves, and turns a peak into its code."""
+    width = len(accumulator)
+    sign, wider = Constant("SIGN", width - 1, "bit of a word"), width + 1
+    operand, sample = bits(width), Shape(width, signed=True).signal()
+    carry, total, result = (bits(wider) for _ in range(3))
+    halvings, too_large = bits(len(code) - 2), flag()
+
+    @always_comb
+    def choose_operand() -> None:
+        operand.next = 0
+        carry.next = 0
+        if source == PLUS:
+            operand.next = fetched
+        if source == MINUS:
+            operand.next = ~fetched
+            carry.next = 1
+        if source == SAMPLE:
+            operand.next = sample[width:]
+
+    @always_comb
+    def add() -> None:
+        total.next = concat(accumulator[sign], accumulator) + concat(operand[sign], operand) + carry
+        too_large.next = accumulator[sign:_MANTISSA_BITS] != 0
+        code.next = concat(halvings, accumulator[2:])
+
+    @always_comb
+    def load_or_add() -> None:
+        result.next = concat(total[width], operand) if action == LOAD else total
+
+    @always(clk.posedge)
+    def accumulate() -> None:
+        if idle or sent or (action == FLOOR and total[width]):
+            accumulator.next = 0
+        elif halves or (emitting and too_large):
+            accumulator.next = result[wider:1]
+        else:
+            accumulator.next = result[width:]
+
+    @always(clk.posedge)
+    def encode() -> None:
+        """A peak is halved until it is under 8. A 4 in what is left counts as one more halving."""
+        if idle or sent:
+            halvings.next = 0
+        elif emitting and not coded and (too_large or accumulator[2]):
+            halvings.next = halvings + 1
+        coded.next = emitting and not too_large and not (rst or idle or sent)
+
+    return (
+        named("constants", localparams(clk, *OPERANDS, *ACTIONS, sign)),
+        named("sample", extend(sample, given)),
         choose_operand,
         add,
         load_or_add,
         accumulate,
         encode,
-        follow_program,
     )
+
+
+@block
+def _addresses(
+    address: Signal, clk: Signal, place: Signal, lower: Signal, sample_number: Signal, octaves: int
+) -> Block:
+    """The word that an instruction means, by whose turn it is and which of a pair is older."""
+    top = len(place)
+    turn, page, odd, swapped = bits(top - SLOT_BITS), bits(top - SLOT_BITS), flag(), flag()
+    first_single = Constant("FIRST_SINGLE", FIRST_SINGLE, "the slots below it are pairs")
+
+    @always_comb
+    def locate() -> None:
+        page.next = place[top:SLOT_BITS] + turn
+        swapped.next = place[0] ^ (odd and place[SLOT_BITS:] & first_single != first_single)
+
+    @always_comb
+    def assemble() -> None:
+        address.next = concat(page, place[SLOT_BITS:1], swapped)
+
+    turns = named("turns", _turns(turn, odd, lower, sample_number, octaves))
+    unread = named("count", partly_read(sample_number))
+    return named("constants", localparams(clk, first_single)), turns, locate, assemble, unread
 
 
 @block

@@ -102,14 +102,14 @@ def _quantiser(step: reference.Quantiser, name: str) -> Stage:
 @to_rtl.register
 def _resonators(step: Resonators, name: str) -> Stage:
     program, largest = ResonatorProgram(step.octaves, FEEDBACK), largest_magnitude()
-    file, word_bits = program.file(), Shape.holding(-largest, largest).bits
+    word_bits = Shape.holding(-largest, largest).bits
     summary = (
         f"A filter bank of {step.output.beats} channels, which gives the code of each one's peak "
         f"in every {step.hop} samples. No value in it is beyond +-{largest}. After a reset it "
         f"clears its RAM for {resonators.clearing_clocks(program)} clocks."
     )
     sizes = {"hop": step.hop, "word_bits": word_bits}
-    block = partial(resonators.resonators, program=program, file=file, **sizes)
+    block = partial(resonators.resonators, program=program, **sizes)
     pause = resonators.pause(program, word_bits)
     stage = Stage.of(step, name, summary, block, (step.hop - 1) * program.sample_clocks + pause)
     return replace(stage, pause=pause)

@@ -141,12 +141,17 @@ def test_conceptors_vote_from_a_bank_with_codes_of_their_own(lint):
 @pytest.mark.parametrize(
     ("part", "pattern", "replacement", "stream"),
     [
-        ("codes", r"carry = 1;", "carry = 0;", "codes"),
+        ("codes_arithmetic", r"carry = 1;", "carry = 0;", "codes"),
         ("codes", r"\(action == KEEP_FIRST\) && first", "1'b0", "codes"),
-        ("codes", r"\{accumulator\[17\]", "{accumulator[16]", "codes"),  # a bit too narrow
+        (
+            "codes_arithmetic",
+            r"\{accumulator\[SIGN\]",
+            "{accumulator[16]",
+            "codes",
+        ),  # a bit too narrow
         ("codes", r"= \(m_axis_tvalid && m_axis_tready\)", "= m_axis_tvalid", "codes"),
         ("scores_neuron", r" && \(!too_large\)", "", "scores"),
-        ("scores_sequencer", r"decay = 6", "decay = 5", "scores"),
+        ("scores_sequencer", r"decay = 122", "decay = 123", "scores"),
         (
             "scores_sequencer",
             r"\(finished \|\| walk_clearing \|\| \(\(",
@@ -162,7 +167,7 @@ def test_conceptors_vote_from_a_bank_with_codes_of_their_own(lint):
     ],
 )
 def test_a_planted_fault_is_found_in_its_stage(core, part, pattern, replacement, stream):
-    core = core if part == "codes" else core_for(core.model, "small", takes="codes")  # quicker
+    core = core if stream == "codes" else core_for(core.model, "small", takes="codes")  # quicker
     result = verify_rtl(core, frames=1, verilog=planted(core, part, pattern, replacement))
     assert not result.passed
     assert result.first_mismatches[0].stream == stream
