@@ -98,7 +98,7 @@ def ram(
             contents[int(write_at)] = int(data)
 
     ram.verilog_code = f"""\
-// A RAM with a port to read and a port to write, never at one address together.
+// A RAM with two ports. A word that is read while it is written is never used.
 (* no_rw_check *) reg [{len(result) - 1}:0] ${{result}}_ram [0:{depth - 1}];
 always @(posedge $clk) begin
     if ($write) ${{result}}_ram[$write_at] <= $data;
