@@ -51,7 +51,9 @@ def emit(
         as_json,
         {"folder": folder, **core.manifest},
         f"{core.model}\nWrote {folder / core.source_name}: {core.summary}.\n"
-        f"Test it with: {shell_line('python', folder / 'bench.py')}",
+        f"Test it with: {shell_line('python', folder / 'bench.py')}"
+        + "\nOn Icarus that takes minutes; --simulator verilator is quicker."
+        * model.gives_events,
     )
 
 

@@ -34,7 +34,7 @@ def event_runs(
             wanted = random.choice(sorted(best.keys() - seen))
             picture = best[wanted][1] + _blot(random) * random.normal(0, 0.3)
         else:
-            picture = random.uniform(0, 0.6) + sum(_blot(random) * 0.4 for _ in range(3))
+            picture = random.uniform(0, 0.6) + 0.4 * (_blot(random) + _blot(random) + _blot(random))
         picture = np.clip(picture, 0, 1)
         run = Playback(f"generated event {number}", play(over_time @ picture))
         found = streams(run.given)

@@ -8,6 +8,7 @@ import numpy as np
 from gen.stimulus import Stimulus
 from gen.verilog import Core
 from gen.verilog.playback import Playback, frame_playbacks
+from hwsim import programs
 from software_ref.audio.features import stream_features
 from software_ref.audio.recording import Recording
 from software_ref.data import Dataset
@@ -52,8 +53,7 @@ def playlist_for(core: Core, data: BenchData, split: Split, most: int | None) ->
     if data.has_sound and (core.takes == "pcm" or core.model.has_context):
         # A recording that is split in time is two utterances.
         recordings = dict.fromkeys(own.recording for own in data.recordings(split))
-        enough = min(_DETECTOR_CLOCKS // core.clocks, _DETECTOR_FRAMES)
-        return _of_recordings(core, list(recordings), most, enough * core.model.gives_events)
+        return _of_recordings(core, list(recordings), most, _usual_frames(core))
     spectra = data.spectra_for(core.model)
     rows = np.flatnonzero(in_split(spectra.is_test, split))
     available = len(rows)
@@ -67,6 +67,14 @@ def playlist_for(core: Core, data: BenchData, split: Split, most: int | None) ->
             yield from frame_playbacks("frames of the data", Stimulus(names, codes))
 
     return Playlist(playbacks, len(rows), available)
+
+
+def _usual_frames(core: Core) -> int:
+    """Of a Dataset by default; 0 for all. Icarus has time only for one event of each class."""
+    if not core.model.gives_events:
+        return 0
+    frames = min(_DETECTOR_CLOCKS // core.clocks, _DETECTOR_FRAMES)
+    return max(frames * programs.VERILATOR.can_simulate, 1)
 
 
 def _of_each_class(rows: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
@@ -129,7 +137,7 @@ def _recorded(core: Core, recording: Recording, count: int) -> Iterator[Playback
     model, hop, window = core.model, front_end.hop, front_end.window_length
     blocks: Iterator[np.ndarray]
     if isinstance(model, Detector):
-        blocks = model.then_silence(map(to_pcm, sound_for(model, recording)))
+        blocks = model.then_silence(to_pcm(own).astype(int) for own in sound_for(model, recording))
         if not core.front_end:
             hop, window, blocks = 1, 1, IntegerFrontEnd(front_end, model.coding).stream(blocks)
     elif core.front_end:

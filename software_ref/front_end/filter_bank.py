@@ -100,7 +100,7 @@ class FilterBank(Framed, frozen=True, tag="filter-bank"):
             ready = bisect_left(starts, (first + len(peaks)) * self.hop, lo=done)
             if ready > done:
                 wanted = np.asarray(starts[done:ready], np.int64) // self.hop - first
-                yield peak_codes(peaks[wanted]) * PEAK_CODING.step
+                yield peak_codes(peaks[wanted]).astype(np.float64) * PEAK_CODING.step
             first, done = first + len(peaks), ready
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from software_ref.arrays import Floats, Integers
 from software_ref.integer_front_end.streams import PCM
@@ -42,7 +42,7 @@ class Resonators:
     def output(self) -> Format:
         return Format(0, LARGEST_CODE, 3 * self.octaves + 1)
 
-    def peaks(self, blocks: Iterable[Integers]) -> Iterator[Integers]:
+    def peaks(self, blocks: Iterable[NDArray[np.int16] | Integers]) -> Iterator[Integers]:
         """Batches of (frames × channels) peaks, for one recording's blocks of 16-bit samples."""
         from software_ref.integer_front_end.resonators_kernel import peaks_of  # loads Numba
 

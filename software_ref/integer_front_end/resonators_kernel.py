@@ -1,6 +1,7 @@
 """The arithmetic of `Resonators`, a sample at a time: additions, shifts and maxima alone."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from software_ref.arrays import Integers
 from software_ref.compute.compiled import kernel
@@ -33,7 +34,9 @@ def _four(words: Integers) -> tuple[int, int, int, int]:
 
 
 @kernel()
-def peaks_of(samples: Integers, history: Integers, filters: Integers, span: int) -> Integers:
+def peaks_of(
+    samples: NDArray[np.int16], history: Integers, filters: Integers, span: int
+) -> Integers:
     """The largest output of each channel in each `span` samples, lowest channel first.
 
     `history` (octaves × 6) and `filters` (octaves × 4 × 4) are the state, and are updated.
