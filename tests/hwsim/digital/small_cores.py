@@ -1,5 +1,6 @@
 """A small core of each kind, quick to simulate."""
 
+import re
 from functools import cache
 
 from gen.verilog import core_for
@@ -29,3 +30,12 @@ KINDS = {
 def small_core(kind):
     model, options = KINDS[kind]
     return core_for(model, "small", **options)
+
+
+def planted(core, part, pattern, replacement):
+    """The core's Verilog, with one change in the module of a stage or of a unit."""
+    before, opening, rest = core.verilog.partition(f"module {core.top}_{part} (")
+    module, closing, after = rest.partition("endmodule")
+    faulty, count = re.subn(pattern, replacement, module, count=1)
+    assert count == 1
+    return before + opening + faulty + closing + after

@@ -30,6 +30,7 @@ from software_ref.network import network_of
 from software_ref.quantile import Quantile, QuantilePair
 from software_ref.record.stored_array import StoredArray
 from tests.detectors import random_detector
+from tests.hwsim.digital.small_cores import planted
 from tests.recognisers import model_of, recogniser
 
 BANK = FilterBank(4, 2000, window_length=4, hop=4)
@@ -171,14 +172,6 @@ def test_a_planted_fault_is_found_in_its_stage(core, part, pattern, replacement,
     result = verify_rtl(core, frames=1, verilog=planted(core, part, pattern, replacement))
     assert not result.passed
     assert result.first_mismatches[0].stream == stream
-
-
-def planted(core, part, pattern, replacement):
-    before, opening, rest = core.verilog.partition(f"module {core.top}_{part} (")
-    module, closing, after = rest.partition("endmodule")
-    faulty, count = re.subn(pattern, replacement, module, count=1)
-    assert count == 1
-    return before + opening + faulty + closing + after
 
 
 def test_faults_in_a_tally_and_in_a_recoding_are_found(voting):

@@ -20,6 +20,7 @@ from software_ref.errors import InputError
 from software_ref.front_end import ConstantQ, EqualLoudness, LogPeriodogram, MelBands, Mfcc
 from software_ref.model_file import save_model
 from software_ref.quantile import Quantile, QuantilePair
+from tests.hwsim.digital.small_cores import planted
 
 SMALL = Mfcc(bins=4, filters=5, window_length=12, hop=7, fft_length=16)
 
@@ -85,11 +86,7 @@ def test_every_stream_equals_the_reference_and_the_verilog_lints_clean(front_end
     ],
 )
 def test_a_fault_planted_in_a_stage_is_laid_at_its_door(core, stage, pattern, replacement, run):
-    before, opening, rest = core.verilog.partition(f"module {core.top}_{stage} (")
-    module, closing, after = rest.partition("endmodule")
-    faulty, count = re.subn(pattern, replacement, module, count=1)
-    assert count == 1
-    result = verify_rtl(core, verilog=before + opening + faulty + closing + after)
+    result = verify_rtl(core, verilog=planted(core, stage, pattern, replacement))
     assert not result.passed
     assert result.first_mismatches[0].stream == stage
     assert any(re.search(run, found.run) for found in result.first_mismatches)
