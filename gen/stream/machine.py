@@ -40,7 +40,7 @@ class Accumulator:
 
 
 @dataclass(frozen=True)
-class Tally:
+class HitCounter:
     """Counts the beats on which the logic's output `NAME_hit` is high, up to `needed`.
 
     The logic reads `NAME_full`.
@@ -58,7 +58,7 @@ class State:
 
     registers: list[Register] = field(default_factory=list)
     accumulators: list[Accumulator] = field(default_factory=list)
-    tallies: list[Tally] = field(default_factory=list)
+    tallies: list[HitCounter] = field(default_factory=list)
     controls: list[Control] = field(default_factory=list)
 
 
@@ -249,7 +249,7 @@ class _Assembler:
         needed = quantile.rank_from_top if term.weight > 0 else quantile.rank
         count_passes = needed == depth_of(quantile)
         name, beats = numbered("tally", decision, self.network), [n - 1 for n in quantile.bins]
-        self.state.tallies.append(Tally(name, depth_of(quantile), decision, term))
+        self.state.tallies.append(HitCounter(name, depth_of(quantile), decision, term))
         meaning = f"{name} may count the bin"
         inside = self._flag(Control(f"{name}_use", dict.fromkeys(beats, True), False, meaning))
         counts = passes if count_passes else builder.negation(f"{name}_fails", passes)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from gen.stream.allocation import Addend, depth_of
-from gen.stream.machine import Accumulator, Register, Tally
+from gen.stream.machine import Accumulator, Register, HitCounter
 from gen.stream.schedule import Control
 
 
@@ -40,7 +40,7 @@ def of_accumulator(total: Accumulator) -> str:
     )
 
 
-def of_tally(tally: Tally) -> str:
+def of_tally(tally: HitCounter) -> str:
     """The neuron that a count stands for."""
     return (
         f"{tally.name} stands for {tally.term.neuron} in decision {tally.decision}. Each bin is "

@@ -10,7 +10,7 @@ from myhdl import delay
 from gen.netlist import Node, Op
 from gen.stream import Machine, wording
 from gen.stream.interpreter import run_machine
-from gen.stream.machine import DATA, Accumulator, Tally
+from gen.stream.machine import DATA, Accumulator, HitCounter
 from gen.stream.schedule import Control, counter_bits, truth_table
 from gen.verilog.wiring import Wiring
 from rtl import arithmetic, stream
@@ -207,7 +207,7 @@ whatever costs least where it makes no difference. Bins beyond a table repeat it
         if f"{name}_negative" in self.nets:
             self._drive(f"{name}_negative", stream.bit, self.nets[name], shape.bits - 1)
 
-    def _add_tally(self, tally: Tally) -> None:
+    def _add_tally(self, tally: HitCounter) -> None:
         """The count starts so that its top bit sets on the hit that is needed."""
         timing = self._timing(self.machine.logic.outputs[f"{tally.name}_hit"])
         full, low_bits = f"{tally.name}_full", (tally.needed - 1).bit_length()

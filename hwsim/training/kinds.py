@@ -61,8 +61,9 @@ def _with_false_alarms(model: Model) -> Training:
     found = model.facts()
     summary = (
         f"Learnt from {found['train_clips']} sounds and {found['background_seconds']:.0f} s of "
-        f"background. Expect about {found['validation_false_alarms_per_hour']:g} false alarms an "
-        "hour on sound like that background."
+        f"background. The threshold gives {found['validation_false_alarms_per_hour']:g} false "
+        "alarms an hour on the part that was held out. Under an hour of it is a rough guide, so "
+        "measure them on other sound with `evaluate`."
     )
     if not found["background_seconds"]:
         summary = (

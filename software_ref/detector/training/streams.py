@@ -87,12 +87,24 @@ class Mixer:
         return self._mix(random, roles, self._draw(random, roles), variety)
 
     def trial(self, random: Generator, count: int) -> Slots:
-        """`count` slots of held-out background; if there is none, of what stands in for it."""
-        if len(held_out := self.material.of_role(BACKGROUND, held_out=True)):
-            return self._mix(random, np.full(count, BACKGROUND), random.choice(held_out, count))
-        stand_ins = [role for role in (BACKGROUND, HISS) if role in self.pools]
-        roles = random.choice(stand_ins, count)
-        return self._mix(random, roles, self._draw(random, roles))
+        """`count` slots of `trial_excerpts`, which are never made faint or put in noise."""
+        excerpts = random.choice(self.trial_excerpts, count)
+        return self._mix(random, self.material.role[excerpts], excerpts, is_trial=True)
+
+    @property
+    def trial_excerpts(self) -> Integers:
+        """Held-out background; if there is none, what stands in for it.
+
+        Steady noise seldom raises a false alarm, so it serves only where there is nothing else.
+        """
+        material = self.material
+        pool = material.of_role(BACKGROUND, held_out=True)
+        if not len(pool):
+            pool = self.pools.get(BACKGROUND, self.pools[HISS])
+        noises = material.of_role(NOISE)
+        onsets = material.onset[pool, None]
+        steady = ((material.first[noises] <= onsets) & (onsets < material.stop[noises])).any(axis=1)
+        return pool if steady.all() else pool[~steady]
 
     def _draw(self, random: Generator, roles: Integers) -> Integers:
         excerpts, draws = np.empty(len(roles), np.int64), random.random(len(roles))
@@ -106,7 +118,12 @@ class Mixer:
         return excerpts
 
     def _mix(
-        self, random: Generator, roles: Integers, excerpts: Integers, variety: float = 1.0
+        self,
+        random: Generator,
+        roles: Integers,
+        excerpts: Integers,
+        variety: float = 1.0,
+        is_trial: bool = False,
     ) -> Slots:
         material, count, frames = self.material, len(roles), self.frames
         change = np.where(roles >= OTHER_CLIP, variety, 1.0)  # there is never enough background
@@ -128,7 +145,7 @@ class Mixer:
         firsts, stops = self._spans(places + random.random((count, 1)), excerpts)
         if (babbling := roles == _BABBLE).any():
             firsts[babbling], stops[babbling] = self._babble(random, int(babbling.sum()))
-        soft = random.random(count) < 0.5
+        soft = (random.random(count) < 0.5) & (not is_trial)
         decibels = np.where(soft, random.uniform(-28, 8, count), random.uniform(-8, 6, count))
         powers = np.zeros((count, frames, material.roots.shape[1]), np.float32)
         self._add(random, powers, firsts, stops, decibels, change)
@@ -141,7 +158,7 @@ class Mixer:
         level = decibels + 10 * np.log10(material.power[excerpts])
         # Half the noise lasts only as long as its clip, as when noisy clips are joined.
         noisy = (firsts < stops) | (random.random((count, 1)) < 0.5)
-        self._add_noise(random, powers, level, noisy)
+        self._add_noise(random, powers, level, noisy & (not is_trial))
         rounding = (random.random((count, 1, 1)) < 0.7) * np.float32(0.8)
         powers += rounding * random.random(powers.shape, np.float32) ** 2
         made_up = np.where(roles <= _REVERSED, -1, excerpts)

@@ -20,11 +20,13 @@ def check_false_alarms(rate: float) -> None:
 
 
 def for_false_alarms(
-    trigger: Trigger, scores: Integers, hours: float, wanted: float
+    trigger: Trigger, scores: Integers, hours: float, distinct_hours: float, wanted: float
 ) -> tuple[Trigger, float]:
     """The lowest threshold, from the trigger's own up, with at most `wanted` false alarms an hour.
 
-    `scores` are the (ticks × classes) of `hours` of sound of no class. Returns the rate too.
+    `scores` are the (ticks × classes) of `hours` of sound of no class, which were made from
+    `distinct_hours` of recordings. The less there are of those, the wider is the margin: one
+    standard error of the count that they could show. Returns the estimated rate too.
     """
     thresholds = np.arange(trigger.threshold, LARGEST_VALUE)
     triggers = [replace(trigger, threshold=each) for each in thresholds.tolist()]
@@ -38,5 +40,6 @@ def for_false_alarms(
     if common.sum() > 2:
         fall = np.polyfit(thresholds[common], np.log(rates[common]), 1)
         rates = np.maximum(rates, np.exp(np.polyval(fall, thresholds)) * (rates < _COMMON[0]))
-    chosen = int(np.argmax(rates <= wanted)) if rates[-1] <= wanted else len(rates) - 1
+    allowed = wanted / (1 + (wanted * distinct_hours) ** -0.5)
+    chosen = int(np.argmax(rates <= allowed)) if rates[-1] <= allowed else len(rates) - 1
     return triggers[chosen], round(float(rates[chosen]), 2)

@@ -77,15 +77,7 @@ def train_detector(
         mixer = Mixer(material, len(names), shape.slot_frames)
         learning = part_of(progress, 0.1, 1)
         network = _learn(mixer, shape, steps or _steps_for(material), seed, workers, learning)
-        trials = Mixer(material, len(names), _TRIAL_FRAMES)
-        random = np.random.default_rng([seed, 1])
-        streams = (trials.trial(random, 100).codes for _ in range(_TRIAL_SLOTS // 100))
-        codes = (each.reshape(-1, bank.bins).astype(np.int64) for each in streams)
-        scores = np.concatenate(list(network.respond(codes)))
-    waits = (max(frames // network.stride, 1) for frames in (_PATIENCE_FRAMES, _HOLD_OFF_FRAMES))
-    hours = _TRIAL_SLOTS * _TRIAL_FRAMES * bank.hop / bank.rate / 3600
-    lowest = Trigger(len(names), NONE_SCORE + SCORES_A_NAT, *waits)
-    trigger, rate = for_false_alarms(lowest, scores, hours, false_alarms)
+        trigger, rate = _trigger_for(network, material, bank, false_alarms, seed)
     clips = int(np.sum(material.role >= 0))
     found = DetectorTraining(
         clips, round(material.background_seconds, 1), rate, seed, data.split_seed or 0
@@ -93,6 +85,22 @@ def train_detector(
     knows_none = bool(np.isin(material.role, (OTHER_CLIP, BACKGROUND)).any())
     model = Detector(tuple(names), bank, PEAK_CODING, network, trigger, knows_none, found)
     return data.recorded_in(model, [each.digest() for each in others])
+
+
+def _trigger_for(
+    network: TemporalNetwork, material: Material, bank: FilterBank, false_alarms: float, seed: int
+) -> tuple[Trigger, float]:
+    classes, random = network.output.beats, np.random.default_rng([seed, 1])
+    mixer = Mixer(material, classes, _TRIAL_FRAMES)
+    streams = (mixer.trial(random, 100).codes for _ in range(_TRIAL_SLOTS // 100))
+    codes = (each.reshape(-1, bank.bins).astype(np.int64) for each in streams)
+    scores = np.concatenate(list(network.respond(codes)))
+    waits = (max(frames // network.stride, 1) for frames in (_PATIENCE_FRAMES, _HOLD_OFF_FRAMES))
+    hours_a_frame = bank.hop / bank.rate / 3600
+    hours = _TRIAL_SLOTS * _TRIAL_FRAMES * hours_a_frame
+    distinct = (material.end - material.onset)[mixer.trial_excerpts].sum() / SLICES * hours_a_frame
+    lowest = Trigger(classes, NONE_SCORE + SCORES_A_NAT, *waits)
+    return for_false_alarms(lowest, scores, hours, distinct, false_alarms)
 
 
 def _steps_for(material: Material) -> int:

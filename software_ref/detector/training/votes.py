@@ -69,7 +69,7 @@ def train_by_votes(
         trials = held_out or quiet
         scores = [batch for each in trials for batch in model.scores(pcm_blocks(each, front_end))]
     hours = sum(each.seconds for each in trials) / 3600
-    trigger, rate = for_false_alarms(lowest, np.concatenate(scores), hours, false_alarms)
+    trigger, rate = for_false_alarms(lowest, np.concatenate(scores), hours, hours, false_alarms)
     seconds = round(sum(each.seconds for each in others), 1)
     found = DetectorTraining(len(lengths), seconds, rate, seed, data.split_seed or 0)
     model = structs.replace(model, trigger=trigger, training=found)

@@ -125,7 +125,7 @@ def test_two_parts_that_both_shape_the_sound_get_a_question(tmp_path, clips):
     assert_clean(load_data(tmp_path, split_by="name2"), speakers)
 
 
-@pytest.mark.parametrize(("name", "by"), [("esc10", "fold"), ("timit-ldc-layout", "stated")])
+@pytest.mark.parametrize(("name", "by"), [("esc10", "fold"), ("timit-sample", "stated")])
 def test_stock_layouts_need_no_option(name, by):
     if not (folder := Path(os.environ.get("HWSIM_DATA", ""), name)).is_dir():
         pytest.skip(f"needs {name} in HWSIM_DATA")

@@ -1,5 +1,7 @@
 """Training a detector. The sound here is synthetic: chirps that differ only in their order."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import soundfile
@@ -150,7 +152,9 @@ def test_the_threshold_follows_a_tail_that_the_sound_is_too_short_to_show():
     random = np.random.default_rng(0)
     scores = np.zeros((3, 3000), np.int64)
     scores[0] = np.minimum(32 + random.exponential(2, 3000), 42)  # 3,000 an hour, cut off at 42
-    trigger, rate = for_false_alarms(Trigger(1, 32, 1, 1), scores.T.reshape(-1, 1), 1, 5)
+    choose = partial(for_false_alarms, Trigger(1, 32, 1, 1), scores.T.reshape(-1, 1), 1)
+    trigger, rate = choose(1e6, 5)
+    assert choose(0.05, 5)[0].threshold == trigger.threshold + 2  # a margin of 3, on 3 minutes
     assert trigger.threshold in (44, 45)  # 3,000 · exp(−13 / 2) is under 5
     assert 2 < rate <= 5
 
