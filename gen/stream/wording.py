@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from gen.stream.allocation import Addend, depth_of
-from gen.stream.machine import Accumulator, Register, HitCounter
+from gen.stream.machine import Accumulator, HitCounter, Register
 from gen.stream.schedule import Control
 
 
