@@ -40,7 +40,7 @@ def test_an_offset_changes_no_feature_even_if_resampled_or_padded(name, rate, se
     front_end = named_front_end(name)
     plain, *raised = (
         np.concatenate(list(audible_frames(clip(sound, front_end, rate), front_end)))
-        for sound in soft_burst(rate, seconds) + np.c_[[0, 0.01, -0.05]]
+        for sound in soft_burst(rate, seconds) + np.c_[[0, 328, -1638]] / 2**15  # 1% and 5%
     )
     assert len(plain)
     for frames in raised:

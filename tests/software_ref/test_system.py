@@ -7,6 +7,7 @@ import pytest
 import soundfile
 from msgspec.structs import replace
 
+from hwsim.training.shipped import train_shipped
 from software_ref.audio.recording import Recording
 from software_ref.catalogue import CORPORA, TERMS_FILE, load_model
 from software_ref.coding import Coding
@@ -127,7 +128,7 @@ def test_the_shipped_system_sleeps_through_digital_silence():
 
 def test_the_shipped_system_agrees_with_its_recipe(timit_sample):
     """Sums in float32 differ between machines, and a weight may then round the other way."""
-    models = load_model("timit-system"), train_system(timit_sample)
+    models = load_model("timit-system"), train_shipped("timit-system")
     some = [each.recording for each in timit_sample.items if not each.is_test][::12]
     said = [
         np.concatenate([joined_classes(model.label_sound(each)) for each in some])

@@ -165,12 +165,12 @@ class Learner:
         clipped: Singles = np.clip(biases, -MAX_BIAS, MAX_BIAS)
         return clipped
 
-    def network(self) -> TemporalNetwork:
-        """What has been learnt, once every step is taken."""
+    def network(self, prior_odds: float = 0.0) -> TemporalNetwork:
+        """What has been learnt, after the last step. `prior_odds` nats go on every score."""
         hidden = range(len(self.gains))
         biases = [self._biases(place, self.means[place], self.gains[place]) for place in hidden]
         shifts = [-np.log2(gains) for gains in self.gains]
-        biases.append(scores_of(self.offsets[-1]) * 2**_SCORE_SHIFT)
+        biases.append(scores_of(self.offsets[-1] + np.float32(prior_odds)) * 2**_SCORE_SHIFT)
         shifts.append(np.full(len(biases[-1]), _SCORE_SHIFT))
         parts = zip(self.shape.layers, self.latent, biases, shifts, strict=True)
         return TemporalNetwork(

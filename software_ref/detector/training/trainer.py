@@ -28,6 +28,7 @@ from software_ref.front_end.filter_bank import PEAK_CODING
 _SHARDS, _SHARD_FRAMES = 2, 4096  # of a batch; fixed, so that no model depends on the machine
 _PASSES, _STEPS = 550, (1200, 20_000)  # over the classes' sound; the fewest and the most steps
 _CALMING, _CALMING_STEPS = 0.7, 7000
+_BALANCED_CLASSES = 8
 _NOVEL_FRAMES = 64  # of one sound; more of it adds little
 _FEWEST_STEPS = 20  # in which gains and weights can be rounded
 _TRIAL_FRAMES, _TRIAL_SLOTS = 256, 1400  # two hours, to choose the threshold on
@@ -128,4 +129,6 @@ def _learn(
         learner.update([gradient for _, gradient in taught])
         for slots, gradient in taught:
             mixer.learn(slots, gradient.mistaken)
-    return learner.network()
+    # The fewer the classes, the oftener each is taught; against other clips, that overrates it.
+    excess = max(_BALANCED_CLASSES / mixer.classes, 1) if OTHER_CLIP in mixer.pools else 1
+    return learner.network(-float(np.log(excess)))
