@@ -140,6 +140,8 @@ def _stated_seconds(path: Path, container: InputContainer, stream: av.AudioStrea
 def _samples(frame: av.AudioFrame) -> Channels:
     if frame.layout.nb_channels >= _MOST_PLANES and frame.format.is_planar:
         (frame,) = av.AudioResampler(frame.format.packed).resample(frame)
+    if frame.format.name.startswith("s64"):  # which PyAV cannot give as an array
+        (frame,) = av.AudioResampler("s32").resample(frame)
     values: Channels = frame.to_ndarray()
     if values.dtype == np.uint8:
         values = (values ^ 0x80).view(np.int8)

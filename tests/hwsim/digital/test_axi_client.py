@@ -45,7 +45,8 @@ def test_bytes_go_in_and_the_references_classes_come_out(kind, tmp_path):
     size = core.ports["s_axis_tdata"] // 8
     frames = [frame.astype(f"<u{size}").tobytes().hex() for frame in values]
 
-    (tmp_path / core.source_name).write_text(core.verilog)
+    for name, content in core.design_files().items():
+        (tmp_path / name).write_bytes(content)
     runner = get_runner("icarus")
     runner.build(sources=[tmp_path / core.source_name], hdl_toplevel=core.top, build_dir=tmp_path)
     exchange = {"EXCHANGE": json.dumps([frames, classes.tolist()])}
