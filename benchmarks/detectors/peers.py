@@ -2,7 +2,7 @@
 
 The peers learn from the detector's own mixer, so they get the same clips, background and
 augmentation, but hear it through 40 mel bands, as in their papers. Each network trains for
-SECONDS of CPU, about what the detector takes. All are scored alike: a clip's class, and the share
+SECONDS of CPU (the variable PEER_SECONDS). All are scored alike: a clip's class, and the share
 of words that are right and score above all but 10 an hour of the peaks in running speech.
 """
 
@@ -28,7 +28,7 @@ from software_ref.detector.trigger import NONE_SCORE
 from software_ref.front_end import FilterBank, MelBands
 from software_ref.plots.images import new_figure, plot_style, write_image
 
-SECONDS = float(os.environ.get("PEER_SECONDS", 300))
+SECONDS = float(os.environ.get("PEER_SECONDS", 240))
 BANDS, FRAMES, BATCH = 40, 56, 64
 MEL = MelBands(BANDS, window_length=480, hop=160, fft_length=512, pre_emphasis=0.0, remove_dc=True)
 FALSE_ALARMS, WINDOW_STEP = 10, 5  # an hour; frames from one window of a stream to the next
@@ -71,7 +71,8 @@ def ds_cnn_s(classes):
     for _ in range(4):
         layers.append(normed(nn.Conv2d(64, 64, 3, padding=1, groups=64, bias=False)))
         layers.append(normed(nn.Conv2d(64, 64, 1, bias=False)))
-    return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(64, classes))
+    network = nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(64, classes))
+    return network.to(memory_format=torch.channels_last)  # twice as quick; BC-ResNet is slower so
 
 
 class Broadcast(nn.Module):
