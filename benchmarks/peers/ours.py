@@ -5,7 +5,7 @@ from benchmarks.peers.tasks import STATED, Frames, Task, spectra
 from gen.verilog import build_core
 from hwsim.digital.synthesis import count_cells
 from hwsim.training import train_for_cells
-from software_ref.catalogue import NETWORKS, load_model
+from software_ref.catalogue import load_model
 
 NAME = "hwsim"
 _ON_THE_FRONT = 9
@@ -20,8 +20,12 @@ def shipped(task: Task) -> Point:
     return Point(f"`{task.shipped}`", "stream", cells, network.training.validation_accuracy, tested)
 
 
+def budget(task: Task) -> int:
+    return load_model(task.shipped).training.budget
+
+
 def front(task: Task) -> list[Point]:
-    _, found = train_for_cells(spectra(STATED), *NETWORKS[task.shipped], jobs=1)
+    _, found = train_for_cells(spectra(STATED), task.classes, budget(task), jobs=1)
     test = Frames.of(task, STATED, "test")
     return [
         Point(n.formula, "stream", n.training.cells, n.training.validation_accuracy, score(n, test))
@@ -30,5 +34,5 @@ def front(task: Task) -> list[Point]:
 
 
 def rescore(task: Task, split: int) -> Score:
-    network, _ = train_for_cells(spectra(split), *NETWORKS[task.shipped], jobs=1)
+    network, _ = train_for_cells(spectra(split), task.classes, budget(task), jobs=1)
     return score(network, Frames.of(task, split, "test"))

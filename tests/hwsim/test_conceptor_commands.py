@@ -57,14 +57,14 @@ def test_predict_finds_the_labels_in_time(hwsim, trained, tmp_path):
     ("line", "message"),
     [
         ("train TABLE --model conceptor", "holds spectra, and this job needs sound"),
-        ("train DATA --look-ahead 30", "--look-ahead is for conceptor and system models"),
+        ("train DATA --model b --look-ahead 30", "--look-ahead is for conceptor and system models"),
         ("train DATA --model conceptor --cells 50", "is for network models"),
         ("train DATA --model conceptor --bits 6", "has 8 bits, not 6"),
         ("evaluate MODEL TABLE", "needs sound"),
         ("evaluate MODEL DATA --plot c.gif", "end its name in .png"),
         ("predict MODEL TABLE", "needs sound"),
         ("predict MODEL WAV --hop 7", "leave out --hop"),
-        ("prove MODEL", "is not a quantile pair or a network"),
+        ("prove MODEL", "takes only a quantile pair or a network"),
     ],
 )
 def test_what_cannot_apply_is_refused(hwsim, tmp_path, line, message):

@@ -91,7 +91,7 @@ def test_it_trains_scores_emits_verifies_and_is_reported(tmp_path):
         "passed",
     ]
     assert report.passed
-    assert "a hiss model of 2 classes" in (tmp_path / "report.html").read_text()
+    assert "100.00% of 20 test frames are right" in (tmp_path / "report.html").read_text()
     with pytest.raises(hwsim.InputError, match=r"hiss|LastBinAbove"):
         hwsim.emit_spice(model, tmp_path / "circuit")
     with pytest.raises(hwsim.InputError, match="hiss"):

@@ -46,7 +46,7 @@ def test_a_mixed_folder_gives_a_network_that_answers_for_clips(birds, tmp_path, 
     assert trained["train_frames"] == len(load_data(birds).subset("train"))
     scored = hwsim("evaluate", model, birds)
     assert (scored["clips"]["count"], scored["clips"]["majority_accuracy"]) == (4, 0.25)
-    assert scored["notes"] == trained["notes"][:1]
+    assert scored["notes"] == trained["notes"][1:]  # less the one on the rate
     everything = hwsim("evaluate", model, birds, "--split", "all")
     assert everything["clips"]["accuracy"] > 0.8
 

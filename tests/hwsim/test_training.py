@@ -7,7 +7,7 @@ import pytest
 from gen.stream.cost import estimate_cells
 from gen.verilog import build_core
 from hwsim.digital.synthesis import synthesise
-from hwsim.training import train_for_cells
+from hwsim.training.shipped import train_shipped
 from software_ref.catalogue import NETWORKS, load_model
 
 
@@ -48,11 +48,11 @@ def test_a_budget_that_nothing_fits_says_what_would(command, table, tmp_path):
 def test_shipped_networks_fit_their_budgets_at_100_mhz(name):
     model = load_model(name)
     result = synthesise(build_core(model, arch="stream"))
-    assert result.cells <= NETWORKS[name][1]
+    assert result.cells <= model.training.budget
     assert result.fmax_mhz >= 100
     assert estimate_cells(model) == pytest.approx(result.cells, rel=0.12)
 
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_shipped_networks_are_what_their_commands_train(esl, name):
-    assert train_for_cells(esl, *NETWORKS[name])[0] == load_model(name)
+    assert train_shipped(name) == load_model(name)
