@@ -78,7 +78,8 @@ def gather(
 
     def roots_of(blocks: Iterator[Integers]) -> NDArray[np.float32]:
         peaks = np.concatenate([np.empty((0, len(gains))), *slicer.peaks(blocks)], dtype=np.float32)
-        return np.sqrt(peaks / gains, out=peaks)
+        np.sqrt(peaks / gains, out=peaks)
+        return peaks
 
     def hear(recording: Recording) -> NDArray[np.float32]:
         recording = recording.padded_for(bank)

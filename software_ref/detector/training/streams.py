@@ -128,7 +128,7 @@ class Mixer:
         material, count, frames = self.material, len(roles), self.frames
         change = np.where(roles >= OTHER_CLIP, variety, 1.0)  # there is never enough background
         speed = np.exp(change * random.uniform(-_TEMPO, _TEMPO, count)) * SLICES  # slices a frame
-        onset, end = material.onset[excerpts], material.end[excerpts]
+        onset, end = material.onset[excerpts].astype(float), material.end[excerpts]
         spare = np.maximum(end - onset - min(LONGEST_FRAMES, frames) * speed, 0)
         length = (end - onset - spare) / speed
         onset = onset + self._loud_offsets(random, onset, spare, length * speed)
@@ -166,7 +166,7 @@ class Mixer:
         return Slots(codes, np.maximum(roles, NONE), made_up, start + length / 2, start + length)
 
     def _loud_offsets(
-        self, random: Generator, onset: Integers, spare: Floats, length: Floats
+        self, random: Generator, onset: Floats, spare: Floats, length: Floats
     ) -> Floats:
         """Where to start in a sound that is too long for a slot: the loudest of three tries."""
         if not spare.any():
