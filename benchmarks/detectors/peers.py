@@ -200,7 +200,7 @@ def peers():
     )
 
     def show(name, scores, size, products, training):
-        rows[name] = size, scores[0]
+        rows[name] = size / 1000, scores[0]
         print(
             f"| {name} | {scores[0]:.1f} | {scores[1]:.1f} | {size:,} | {products:,} "
             f"| {training} |",
@@ -260,7 +260,7 @@ def plot(rows):
     for name, (size, accuracy) in rows.items():
         axes.plot(size, accuracy, "o", color="C1" if name == "commands8" else "C0")
         axes.annotate(name, (size, accuracy), (0, -14), textcoords="offset points", ha="center")
-    axes.set(xscale="log", xlim=(3e3, 5e4), xlabel="bytes of weights", ylabel="clips right (%)")
+    axes.set(xlim=(0, 32), xlabel="weights (kB)", ylabel="clips right (%)")
     axes.margins(y=0.15)
-    axes.grid(alpha=0.3, which="both")
+    axes.grid(alpha=0.3)
     write_image(Path("build/detector-peers.png"), figure)
