@@ -73,6 +73,9 @@ def _gate_figure(sweep: Sweep, gate: GateSubject) -> Figure:
         xlabel="time (frames)",
         ylabel="error (swings)",
     )
+    for axis in (settling.xaxis, settling.yaxis):  # the usual labels are maths, which is off here
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter("")
     figure.legend(loc="outside lower center", ncols=3, fontsize="small", frameon=False)
     return figure
 
