@@ -78,7 +78,7 @@ def kinds():
 def scale():
     words = hwsim.load_data(DATA / "commands", classes=WORDS)
     print("| clips a class | clips right, % | training, s of CPU | peak MB |\n|---|---|---|---|")
-    for clips in (70, 700):
+    for clips in (20, 200):
         accuracy, seconds = clip_accuracy(few(words, clips))
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
         print(f"| {clips} | {accuracy:.1f} | {seconds:.0f} | {megabytes:.0f} |", flush=True)
